@@ -1,0 +1,1 @@
+"""The Posiboard site and its command line."""

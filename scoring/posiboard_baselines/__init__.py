@@ -1,0 +1,1 @@
+"""Reference localisers and a simulator of indoor walks."""

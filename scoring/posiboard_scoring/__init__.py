@@ -1,0 +1,1 @@
+"""Reads, checks, scores and ranks indoor-positioning estimates. Needs no server."""

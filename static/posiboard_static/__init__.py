@@ -1,0 +1,1 @@
+"""The site's static files, as a package so that a wheel carries them."""

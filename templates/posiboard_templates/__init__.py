@@ -1,0 +1,1 @@
+"""The site's templates, as a package so that a wheel carries them."""

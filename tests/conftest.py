@@ -1,0 +1,26 @@
+import os
+import zipfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.needs import missing
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    folder = os.environ.get("POSIBOARD_REFERENCE_DATA") or missing("POSIBOARD_REFERENCE_DATA is not set")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def museum(reference_data, tmp_path_factory):
+    """The museum bundle, unpacked."""
+    folder = tmp_path_factory.mktemp("museum")
+    with zipfile.ZipFile(reference_data / "museum.zip") as archive:
+        archive.extractall(folder)
+    return next(folder.rglob("competition.toml")).parent
