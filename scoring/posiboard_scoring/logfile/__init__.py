@@ -1,0 +1,1 @@
+"""GetSensorData logfiles: reading them, and publishing them without their landmarks."""

@@ -1,0 +1,119 @@
+"""What a logfile holds, added up block by block."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from posiboard_scoring.errors import InputError, Problem, raise_if_any
+from posiboard_scoring.logfile import landmarks
+from posiboard_scoring.logfile.blocks import Block
+from posiboard_scoring.logfile.header import Header
+from posiboard_scoring.logfile.landmarks import Landmark
+from posiboard_scoring.logfile.layouts import LAYOUTS
+from posiboard_scoring.logfile.lines import Kind, Piece, tag_of
+from posiboard_scoring.track import Track
+
+MOST_LANDMARKS = 200_000
+MOST_TAGS = 200
+MOST_NAMED_LINES = 20
+
+_LANDMARK_ONWARDS = re.compile(landmarks.START + rb".*", re.DOTALL)
+
+
+class Lines:
+    """Line numbers: the first few, and how many there are."""
+
+    def __init__(self) -> None:
+        self.first: list[int] = []
+        self.count = 0
+
+    def add(self, line: int) -> None:
+        self.count += 1
+        if len(self.first) < MOST_NAMED_LINES:
+            self.first.append(line)
+
+    def __bool__(self) -> bool:
+        return self.count > 0
+
+    def __str__(self) -> str:
+        more = f" and {self.count - len(self.first):,} more" if self.count > len(self.first) else ""
+        return f"line{'s' if self.count > 1 else ''} {', '.join(map(str, self.first))}{more}"
+
+
+class Contents:
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.counts: Counter[str] = Counter()
+        self.header = Header()
+        self.placeholders = 0
+        self.commented_landmarks = Lines()
+        self.added_comments = Lines()
+        self.damaged = Lines()
+        self._landmarks: list[Landmark] = []
+        self._problems: list[Problem] = []
+        self._further_problems = 0
+
+    def add(self, block: Block) -> None:
+        for layout, count in zip(LAYOUTS, np.bincount(block.layouts).tolist(), strict=False):
+            if count:
+                self.counts[layout.tag] += count
+        for line, piece in block.others:
+            self._add_piece(line, piece)
+
+    def landmarks(self) -> Track:
+        """The filled-in landmarks, or an InputError with every line that may be one and cannot be read."""
+        further = Problem(f"{self._further_problems:,} more landmarks cannot be read.", self.file)
+        raise_if_any([*self._problems, further] if self._further_problems else self._problems)
+        return landmarks.track_of(self._landmarks)
+
+    def not_a_logfile(self) -> InputError:
+        message = (
+            "This is not a GetSensorData logfile: it has no sensor lines, such as "
+            "ACCE;0.012;900.000;0.1;6.4;7.2;3."
+        )
+        return InputError(Problem(message, self.file))
+
+    def refuse(self, line: int, message: str) -> None:
+        if len(self._problems) < MOST_NAMED_LINES:
+            self._problems.append(Problem(message, self.file, line))
+        else:
+            self._further_problems += 1
+
+    def _add_piece(self, line: int, piece: Piece) -> None:
+        match piece.kind:
+            case Kind.LANDMARK:
+                self._add_landmark(line, piece.text)
+            case Kind.COMMENT:
+                self._add_comment(line, piece.text)
+            case Kind.SUSPECT:
+                self.refuse(
+                    line,
+                    f"{landmarks.shown(piece.text)} may be a landmark, but cannot be read as one. "
+                    f"Write it on a line of its own as {landmarks.EXPECTED}, or remove it.",
+                )
+            case Kind.UNKNOWN_TAG if tag_of(piece.text) in self.counts or len(self.counts) < MOST_TAGS:
+                self.counts[tag_of(piece.text)] += 1
+            case _:
+                self.damaged.add(line)
+
+    def _add_landmark(self, line: int, text: bytes) -> None:
+        self.counts["POSI"] += 1
+        try:
+            landmark = landmarks.parse_landmark(text)
+        except ValueError as cause:
+            self.refuse(line, f"The landmark cannot be read: {cause}. Expected {landmarks.EXPECTED}.")
+            return
+        if landmark.is_placeholder:
+            self.placeholders += 1
+        elif len(self._landmarks) < MOST_LANDMARKS:
+            self._landmarks.append(landmark)
+        else:
+            self.refuse(line, f"A logfile may have at most {MOST_LANDMARKS:,} landmarks.")
+
+    def _add_comment(self, line: int, text: bytes) -> None:
+        is_the_apps = self.header.take(_LANDMARK_ONWARDS.sub(b"", text))
+        if landmarks.may_hold_landmark(text):
+            self.commented_landmarks.add(line)
+        elif not is_the_apps and text.strip(b"%; \t"):
+            self.added_comments.add(line)

@@ -1,0 +1,87 @@
+"""A sensor's lines as a DataFrame."""
+
+import csv
+import io
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from posiboard_scoring.logfile.blocks import Block
+from posiboard_scoring.logfile.layouts import DIALECTS, LAYOUTS, TEXT_COLUMNS, Layout, columns_of
+from posiboard_scoring.logfile.lines import Kind, tag_of
+
+
+def sensor_frame(blocks: Sequence[Block], tag: str) -> pd.DataFrame:
+    """One row for each reading, in time order. What a dialect lacks is NaN."""
+    parts = {}
+    for place in DIALECTS[tag]:
+        if lines := [line for block in blocks for line in block.of_layout(place)]:
+            parts[place] = _parse(lines, LAYOUTS[place])
+    if len(parts) > 1:
+        for place, part in parts.items():
+            part.index = pd.Index(
+                np.concatenate([each.line_numbers[each.layouts == place] for each in blocks])
+            )
+        frame = pd.concat(parts.values()).sort_index(kind="stable").reset_index(drop=True)
+    else:
+        frame = next(iter(parts.values()), pd.DataFrame())
+    columns = columns_of(tag)
+    if list(frame.columns) != columns:
+        missing = {name: _type_of(name) for name in columns if name not in frame}
+        frame = frame.reindex(columns=columns).astype(missing)
+    return _in_time_order(frame)
+
+
+def unknown_frame(blocks: Sequence[Block], tag: str) -> pd.DataFrame:
+    """The lines of a tag that has no layout: the time, and the other fields as text."""
+    rows = [
+        piece.text.decode(errors="backslashreplace").split(";")[1:]
+        for block in blocks
+        for _, piece in block.others
+        if piece.kind is Kind.UNKNOWN_TAG and tag_of(piece.text) == tag
+    ]
+    frame = pd.DataFrame(rows).rename(columns=lambda place: f"field_{place}" if place else "time")
+    return _in_time_order(frame.assign(time=[float(row[0].replace(",", ".")) for row in rows]))
+
+
+def _type_of(column: str) -> str:
+    return "str" if column in TEXT_COLUMNS else "float64"
+
+
+def _in_time_order(frame: pd.DataFrame) -> pd.DataFrame:
+    if frame["time"].is_monotonic_increasing:
+        return frame
+    return frame.sort_values("time", kind="stable", ignore_index=True)
+
+
+def _parse(lines: list[bytes], layout: Layout) -> pd.DataFrame:
+    if layout.name_column is None:
+        return _read_fields(lines, layout, layout.columns)
+    # The name is not escaped, so it is taken out before the other fields are read.
+    spans = [match.span(layout.name_column) for match in map(layout.pattern.fullmatch, lines) if match]
+    nameless = [line[:start] + line[end:] for line, (start, end) in zip(lines, spans, strict=True)]
+    names = b"\n".join([line[start:end] for line, (start, end) in zip(lines, spans, strict=True)])
+    frame = _read_fields(nameless, layout, layout.columns)
+    frame[layout.name_column] = names.decode(errors="backslashreplace").split("\n")
+    return frame
+
+
+def _read_fields(lines: list[bytes], layout: Layout, columns: list[str]) -> pd.DataFrame:
+    text = b"\n".join(lines).replace(b",", b".")
+    frame = pd.read_csv(
+        io.BytesIO(text),
+        sep=";",
+        header=None,
+        names=["tag", *columns],
+        usecols=columns,
+        dtype={name: "str" for name in columns if name in TEXT_COLUMNS},
+        na_filter=False,
+        quoting=csv.QUOTE_NONE,
+        skipinitialspace=True,
+        low_memory=False,
+    )
+    for name, found in frame.dtypes.items():
+        if name not in TEXT_COLUMNS and found != (np.int64 if name in layout.whole_columns else np.float64):
+            frame[name] = pd.to_numeric(frame[name], errors="coerce").astype(np.float64)
+    return frame

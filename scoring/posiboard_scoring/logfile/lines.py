@@ -1,0 +1,141 @@
+"""Takes apart a line that is not plainly a sensor's: typed by hand, glued, cut or unknown."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from posiboard_scoring.logfile import landmarks
+from posiboard_scoring.logfile.layouts import DIALECTS, LAYOUTS, MAC, NUMBER
+
+
+class Kind(Enum):
+    READING = auto()
+    #: The start of a sensor's line.
+    CUT = auto()
+    UNKNOWN_TAG = auto()
+    COMMENT = auto()
+    LANDMARK = auto()
+    #: May be a landmark, but has no tag that says so.
+    SUSPECT = auto()
+    UNREADABLE = auto()
+
+
+class Piece(NamedTuple):
+    kind: Kind
+    text: bytes
+    #: A reading's place in LAYOUTS.
+    layout: int = -1
+
+
+_SENSOR_START = rb"(?:" + "|".join(DIALECTS).encode() + rb");(?!" + MAC + rb")\d"
+_BLANK = re.compile(rb"(?:[\s\x00\x1a]|\xef\xbb\xbf|\xc2\xa0)*+")
+_EMPTY_CELLS = b";,\"' \t\x00"
+_COMMENT = re.compile(rb"[\"']?(?:[%#]|//)")
+_LANDMARK_OR_SENSOR = re.compile(landmarks.START + rb"|" + _SENSOR_START)
+_AFTER_LANDMARK = re.compile(_LANDMARK_OR_SENSOR.pattern + rb"|[%#]|//|(?<=[\d\s])[A-Z][A-Z\d]{3};\d")
+_TRAILING_COMMENT = re.compile(rb"(?<=[\w;])\s*+(?:[%#]|//)")
+_LANDMARK_START = re.compile(landmarks.START)
+_TAGGED = re.compile(rb"([A-Za-z]\w{1,15});" + NUMBER + rb"(?:;|$)")
+_ADDRESS_FIELD = re.compile(MAC + rb";-?\d")
+_NUMBERS = re.compile(rb"[-\d.,;]*")
+_MOST_NAME_BYTES = 750  # a Bluetooth name's 248 bytes, each of which the app may write as three
+
+
+def tag_of(text: bytes) -> str:
+    return text.partition(b";")[0].decode(errors="replace")
+
+
+def pieces_of(line: bytes) -> list[Piece]:
+    """What a line holds: nothing, one thing, or several that were glued together."""
+    line = _unindented(line)
+    if whole := _reading(line):
+        return [whole]
+    return [_piece(text) for text in _split(line) if text.strip(_EMPTY_CELLS)]
+
+
+def _unindented(text: bytes) -> bytes:
+    return _BLANK.sub(b"", text, count=1)
+
+
+def _split(line: bytes) -> Iterator[bytes]:
+    start = 0
+    while start < len(line):
+        if _COMMENT.match(line, start):
+            yield line[start:]
+            return
+        is_landmark = landmarks.is_tagged(line[start : start + 5])
+        following = (_AFTER_LANDMARK if is_landmark else _LANDMARK_OR_SENSOR).search(line, start + 1)
+        end = following.start() if following else len(line)
+        comment = _TRAILING_COMMENT.search(line, start, end)
+        if comment and (is_landmark or _is_data(line[start : comment.start()])):
+            yield line[start : comment.start()]
+            yield line[comment.start() :].lstrip()
+            return
+        yield line[start:end].rstrip(_EMPTY_CELLS) if following else line[start:end]
+        start = end
+
+
+def _is_data(text: bytes) -> bool:
+    return bool(_reading(text) if tag_of(text) in DIALECTS else _TAGGED.match(text))
+
+
+def _reading(text: bytes) -> Piece | None:
+    for place in DIALECTS.get(tag_of(text[:5]), ()):
+        layout = LAYOUTS[place]
+        if len(text) > _MOST_NAME_BYTES + 250 or not (match := layout.pattern.fullmatch(text)):
+            continue
+        if layout.name_column and _hides_something(match[layout.name_column]):
+            return None
+        # A landmark under a sensor's tag has whole numbers where the sensor has decimals.
+        if layout.is_numeric and not re.match(rb"\w+;[^;]+;[^;]+[.,]", text):
+            return None if landmarks.has_landmark_values(text) else Piece(Kind.READING, text, place)
+        return Piece(Kind.READING, text, place)
+    return None
+
+
+def _hides_something(name: bytes) -> bool:
+    if _ADDRESS_FIELD.search(name) or any(landmarks.positions_in(name)):
+        return True
+    return bool(_LANDMARK_START.search(name)) and len(re.findall(NUMBER, name)) >= 5
+
+
+def _piece(text: bytes) -> Piece:
+    if _COMMENT.match(text):
+        return Piece(Kind.COMMENT, text)
+    if landmarks.is_tagged(text):
+        return Piece(Kind.LANDMARK, text)
+    if reading := _reading(text):
+        return reading
+    if landmarks.may_hold_landmark(text):
+        return Piece(Kind.SUSPECT, text)
+    tag = tag_of(text)
+    if tag in DIALECTS:
+        return Piece(_kind_of_damaged(tag, text), text)
+    if tagged := _TAGGED.match(text):
+        mistyped = landmarks.is_mistyped_tag(tagged[1]) and len(re.findall(NUMBER, text[len(tag) :])) >= 4
+        return Piece(Kind.SUSPECT if mistyped else Kind.UNKNOWN_TAG, text)
+    return Piece(Kind.SUSPECT if _is_typed_position(text) else Kind.UNREADABLE, text)
+
+
+def _is_typed_position(text: bytes) -> bool:
+    """Degrees on a line with no tag. The tail of a sensor's broken line has more decimals than two."""
+    return (
+        any(landmarks.positions_in(text))
+        and len(re.findall(rb"\d\.\d{4}", text)) <= 3
+        and (bool(re.search(rb"\d[.,]\d{6}", text)))
+    )
+
+
+def _kind_of_damaged(tag: str, text: bytes) -> Kind:
+    layout = LAYOUTS[DIALECTS[tag][0]]
+    fields = text.split(b";")[1:]
+    if layout.is_numeric:
+        is_short = len(fields) <= len(layout.columns) and _NUMBERS.fullmatch(text, len(tag))
+        foreign = b"" if is_short else b";".join(fields[len(layout.columns) - 1 :])
+    else:
+        is_short = len(fields) <= len(layout.columns)
+        foreign = b";".join(fields[2:])
+    if any(landmarks.positions_in(foreign)):
+        return Kind.SUSPECT
+    return Kind.CUT if is_short else Kind.UNREADABLE

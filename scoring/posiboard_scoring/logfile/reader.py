@@ -1,0 +1,105 @@
+"""A logfile in memory: its landmarks, and one DataFrame for each sensor."""
+
+import io
+import re
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+
+import pandas as pd
+
+from posiboard_scoring.errors import InputError, Problem
+from posiboard_scoring.logfile.blocks import read_blocks
+from posiboard_scoring.logfile.contents import Contents
+from posiboard_scoring.logfile.frames import sensor_frame, unknown_frame
+from posiboard_scoring.logfile.layouts import DIALECTS
+from posiboard_scoring.public_site import Span
+from posiboard_scoring.track import Track
+
+_EXTENSION = re.compile(r"(\.(txt|log))+$", re.IGNORECASE)
+_NOT_A_RECORDING = re.compile(r"read[-_ ]?me|licen[cs]e|changelog|citation|gt_|~\$", re.IGNORECASE)
+
+
+class Logfile:
+    """`logfile["WIFI"]` is a sensor's DataFrame, parsed on first use and in time order."""
+
+    def __init__(self, source: BinaryIO, file: str) -> None:
+        self.name = _EXTENSION.sub("", file)
+        self._contents = Contents(file)
+        self._blocks = list(read_blocks(source, file))
+        self._frames: dict[str, pd.DataFrame] = {}
+        for block in self._blocks:
+            self._contents.add(block)
+        if not any(tag in DIALECTS or tag == "POSI" for tag in self._contents.counts):
+            raise self._contents.not_a_logfile()
+        #: Lines by tag, unknown tags too.
+        self.counts = dict(self._contents.counts)
+        #: Landmarks whose position is still the app's zeros.
+        self.placeholders = self._contents.placeholders
+        #: Lines that are cut or garbled, and so in no frame and no count.
+        self.damaged_lines = self._contents.damaged.count
+        self.phone = self._contents.header.phone
+
+    @cached_property
+    def landmarks(self) -> Track:
+        return self._contents.landmarks()
+
+    @cached_property
+    def span(self) -> Span | None:
+        """The first and the last app timestamp of any sensor."""
+        times = [block.times for block in self._blocks if len(block.times)]
+        if not times:
+            return None
+        return Span(float(min(each.min() for each in times)), float(max(each.max() for each in times)))
+
+    def __contains__(self, tag: str) -> bool:
+        return tag in self.counts
+
+    def __getitem__(self, tag: str) -> pd.DataFrame:
+        if tag not in self._frames:
+            self._frames[tag] = self._frame(tag)
+        return self._frames[tag]
+
+    def _frame(self, tag: str) -> pd.DataFrame:
+        if tag == "POSI":
+            return pd.DataFrame(self.landmarks.columns())
+        if tag in DIALECTS:
+            return sensor_frame(self._blocks, tag)
+        if tag in self:
+            return unknown_frame(self._blocks, tag)
+        raise KeyError(
+            f"{tag!r} is neither a sensor nor a tag of {self.name}, which has {', '.join(self.counts)}"
+        )
+
+    def __repr__(self) -> str:
+        return f"<Logfile {self.name}: {', '.join(f'{count} {tag}' for tag, count in self.counts.items())}>"
+
+
+def read_logfile(source: Path | str | bytes, name: str | None = None) -> Logfile:
+    """Reads the file at a path, or a file's bytes."""
+    if isinstance(source, bytes):
+        return Logfile(io.BytesIO(source), name or "logfile")
+    path = Path(source)
+    try:
+        with path.open("rb") as file:
+            return Logfile(file, name or path.name)
+    except OSError as error:
+        raise InputError(Problem(f"The logfile cannot be opened: {error.strerror}.", str(path))) from error
+
+
+def is_logfile_name(name: str) -> bool:
+    """Whether a file of this name, or relative path, is taken for a logfile among other files."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    if any(part.startswith(".") or part == "__MACOSX" for part in path.parts):
+        return False
+    return bool(_EXTENSION.search(path.name)) and not _NOT_A_RECORDING.match(path.name)
+
+
+def logfile_paths(path: Path) -> list[Path]:
+    """One logfile, or the logfiles in a folder and its subfolders, in order of name."""
+    if path.is_dir():
+        found = (each for each in path.rglob("*") if is_logfile_name(each.relative_to(path).as_posix()))
+        return sorted(each for each in found if each.is_file())
+    if not path.exists():
+        raise InputError(Problem("There is no such file or folder.", str(path)))
+    return [path]
