@@ -1,0 +1,81 @@
+"""A task from folders of logfiles and floor maps."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from posiboard_baselines.local_track import LocalTrack
+from posiboard_baselines.task import Progress, Recording, Task, Walk, no_progress, reporting
+from posiboard_scoring.errors import InputError, Problem, raise_if_any
+from posiboard_scoring.floormap import FloorMap, read_floor_maps
+from posiboard_scoring.geodesy import LocalFrame
+from posiboard_scoring.logfile.reader import Logfile, logfile_paths, read_logfile
+from posiboard_scoring.track import Track
+
+#: About this many bytes of logfiles stay in memory. The rest are read again when they are needed.
+KEPT_BYTES = 180_000_000
+
+
+def load_task(
+    train: Path,
+    logfiles: Path,
+    maps: Path | None = None,
+    *,
+    seed: int = 0,
+    progress: Progress = no_progress,
+    pace: float = 0.5,
+) -> Task:
+    floor_maps = () if maps is None else _floor_maps(maps)
+    training_paths, paths = _logfiles_in(train), _logfiles_in(logfiles)
+    largest = max(path.stat().st_size for path in training_paths + paths)
+    read = lru_cache(maxsize=max(KEPT_BYTES // max(largest, 1), 1))(read_logfile)
+
+    surveyed = [
+        (_recording(path, read), landmarks)
+        for path in reporting(progress, "Reading training walks", training_paths)
+        if len(landmarks := _landmarks(path, read(path)))
+    ]
+    if not surveyed:
+        message = "No training logfile has landmarks, as POSI lines or in a GT_<logfile name>.csv beside it."
+        raise InputError(Problem(message, str(train)))
+    frame = LocalFrame.around(
+        np.concatenate([landmarks.latitude for _, landmarks in surveyed]),
+        np.concatenate([landmarks.longitude for _, landmarks in surveyed]),
+    )
+    training = [Walk(logfile, LocalTrack.from_track(landmarks, frame)) for logfile, landmarks in surveyed]
+
+    recordings = [_recording(path, read) for path in reporting(progress, "Reading logfiles", paths)]
+    raise_if_any(
+        Problem(
+            f"{count} logfiles are named {name}, and a submission tells them apart by name.", str(logfiles)
+        )
+        for name, count in Counter(each.name for each in recordings).items()
+        if count > 1
+    )
+    return Task(training, recordings, frame, floor_maps, seed, progress, pace)
+
+
+def _logfiles_in(folder: Path) -> list[Path]:
+    if not (paths := logfile_paths(folder)):
+        raise InputError(Problem("There are no logfiles (*.txt) in this folder.", str(folder)))
+    return paths
+
+
+def _floor_maps(folder: Path) -> list[FloorMap]:
+    if not (floor_maps := read_floor_maps(folder)):
+        raise InputError(Problem("There are no floor maps (a .cal file and its images) here.", str(folder)))
+    return floor_maps
+
+
+def _landmarks(path: Path, logfile: Logfile) -> Track:
+    return logfile.landmarks
+
+
+def _recording(path: Path, read: Callable[[Path], Logfile]) -> Recording:
+    logfile = read(path)
+    if logfile.span is None:
+        raise InputError(Problem("This logfile has no sensor lines.", path.name))
+    return Recording(logfile.name, (logfile.span.start, logfile.span.end), lambda tag: read(path)[tag])

@@ -1,0 +1,55 @@
+"""Positions over time in metres, which is how the baselines compute."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from posiboard_scoring.geodesy import LocalFrame
+from posiboard_scoring.track import Flags, Floats, Integers, Track
+
+
+@dataclass(frozen=True, eq=False)
+class LocalTrack:
+    time: Floats
+    #: One row for each time: metres east and north of the frame's origin.
+    xy: Floats
+    floor: Integers
+    #: Zero where the source names no building.
+    building: Integers
+
+    @classmethod
+    def from_track(cls, track: Track, frame: LocalFrame) -> Self:
+        xy = np.column_stack(frame.to_metres(track.latitude, track.longitude))
+        building = np.zeros_like(track.floor) if track.building is None else track.building
+        return cls(track.time, xy, track.floor, building)
+
+    @classmethod
+    def pool(cls, parts: Iterable[Self]) -> Self:
+        """The rows of several tracks, one track after another."""
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(*(np.concatenate(column) for column in columns))
+
+    def to_track(self, frame: LocalFrame) -> Track:
+        return Track(self.time, *frame.to_degrees(*self.xy.T), self.floor, self.building)
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __getitem__(self, rows: slice | Integers | Flags) -> Self:
+        return type(self)(*(column[rows] for column in vars(self).values()))
+
+    def at(self, times: Floats) -> Self:
+        """Straight lines between the rows, on the floor of the nearest in time. The ends stand still."""
+        xy = np.column_stack([np.interp(times, self.time, axis) for axis in self.xy.T])
+        return replace(self[nearest(self.time, times)], time=times, xy=xy)
+
+    def levels(self) -> tuple[Integers, Integers]:
+        """The distinct (building, floor) pairs in order, and the index among them of each row."""
+        return np.unique(np.column_stack([self.building, self.floor]), axis=0, return_inverse=True)
+
+
+def nearest(ordered: Floats, times: Floats) -> Integers:
+    """For each of `times`, the index of the closest of `ordered`."""
+    return np.searchsorted((ordered[1:] + ordered[:-1]) / 2, times)

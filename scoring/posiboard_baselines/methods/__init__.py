@@ -1,0 +1,1 @@
+"""One module for each baseline. `posiboard_baselines.registry` lists them."""

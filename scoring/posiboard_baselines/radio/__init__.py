@@ -1,0 +1,1 @@
+"""Scans of Wi-Fi, Bluetooth and cellular transmitters, and the radio maps made of them."""

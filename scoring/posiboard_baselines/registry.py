@@ -1,0 +1,41 @@
+"""The baselines by name. Importing this loads no numeric library."""
+
+from dataclasses import dataclass
+from typing import Final
+
+from posiboard_scoring.errors import InputError
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    title: str
+    description: str
+    uses_maps: bool = False
+
+    @property
+    def module(self) -> str:
+        """Holds `localise(task, settings)`, and the dataclass `Settings` if there are any."""
+        return f"posiboard_baselines.methods.{self.name.replace('-', '_')}"
+
+
+METHODS: Final = {
+    method.name: method
+    for method in (
+        Method("random", "Random", "Training positions drawn at random."),
+        Method("knn", "Wi-Fi kNN", "The mean position of the most similar training scans."),
+        Method("uminho", "UMinho", "kNN on a radio map interpolated by movement, with floors by majority."),
+        Method("blockdox", "BlockDox", "Building, floor, then cell by random forest, with GNSS outdoors."),
+        Method("three-step", "Three-step", "Bagged trees, filters over the latest scans, then a perceptron."),
+        Method("hfts", "HFTS", "Steps and correlation fingerprinting in a particle filter.", uses_maps=True),
+        Method("fhws", "FHWS", "A smoothed particle filter on a fitted access-point model.", uses_maps=True),
+        Method("marauder", "Marauder", "A walked path pulled to an ensemble's Wi-Fi fixes.", uses_maps=True),
+        Method("multisensor", "Multisensor", "Posiboard's own fusion of all sensors.", uses_maps=True),
+    )
+}
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise InputError(f"there is no baseline named {name!r}; choose from {', '.join(METHODS)}")
+    return METHODS[name]
