@@ -1,0 +1,1 @@
+"""Simulated buildings, walks and phone sensors. Start at `bundle.simulate_bundle`."""
