@@ -5,19 +5,21 @@ from collections import Counter
 
 import numpy as np
 
-from posiboard_scoring.errors import InputError, Problem, raise_if_any
+from posiboard_scoring.errors import Problem, raise_if_any
 from posiboard_scoring.logfile import landmarks
-from posiboard_scoring.logfile.blocks import Block
+from posiboard_scoring.logfile.blocks import Block, not_a_logfile
 from posiboard_scoring.logfile.header import Header
 from posiboard_scoring.logfile.landmarks import Landmark
-from posiboard_scoring.logfile.layouts import LAYOUTS
+from posiboard_scoring.logfile.layouts import DIALECTS, LAYOUTS
 from posiboard_scoring.logfile.lines import Kind, Piece, tag_of
-from posiboard_scoring.track import Track
+from posiboard_scoring.public_site import Span
+from posiboard_scoring.track import Floats, Track
 
 MOST_LANDMARKS = 200_000
 MOST_TAGS = 200
 MOST_NAMED_LINES = 20
 
+_MOST_LINES_OF_NOISE = 1000
 _LANDMARK_ONWARDS = re.compile(landmarks.START + rb".*", re.DOTALL)
 
 
@@ -41,6 +43,10 @@ class Lines:
         return f"line{'s' if self.count > 1 else ''} {', '.join(map(str, self.first))}{more}"
 
 
+def span_of(times: Floats) -> Span | None:
+    return Span(float(times.min()), float(times.max())) if len(times) else None
+
+
 class Contents:
     def __init__(self, file: str) -> None:
         self.file = file
@@ -60,6 +66,8 @@ class Contents:
                 self.counts[layout.tag] += count
         for line, piece in block.others:
             self._add_piece(line, piece)
+        if not self.has_sensors and self.damaged.count + self._further_problems > _MOST_LINES_OF_NOISE:
+            raise not_a_logfile(self.file)
 
     def landmarks(self) -> Track:
         """The filled-in landmarks, or an InputError with every line that may be one and cannot be read."""
@@ -67,12 +75,9 @@ class Contents:
         raise_if_any([*self._problems, further] if self._further_problems else self._problems)
         return landmarks.track_of(self._landmarks)
 
-    def not_a_logfile(self) -> InputError:
-        message = (
-            "This is not a GetSensorData logfile: it has no sensor lines, such as "
-            "ACCE;0.012;900.000;0.1;6.4;7.2;3."
-        )
-        return InputError(Problem(message, self.file))
+    @property
+    def has_sensors(self) -> bool:
+        return any(tag in DIALECTS for tag in self.counts)
 
     def refuse(self, line: int, message: str) -> None:
         if len(self._problems) < MOST_NAMED_LINES:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from posiboard_scoring.logfile.blocks import Block
 from posiboard_scoring.logfile.layouts import DIALECTS, LAYOUTS, TEXT_COLUMNS, Layout, columns_of
-from posiboard_scoring.logfile.lines import Kind, tag_of
+from posiboard_scoring.logfile.lines import Kind, tag_of, time_of
 
 
 def sensor_frame(blocks: Sequence[Block], tag: str) -> pd.DataFrame:
@@ -35,14 +35,12 @@ def sensor_frame(blocks: Sequence[Block], tag: str) -> pd.DataFrame:
 
 def unknown_frame(blocks: Sequence[Block], tag: str) -> pd.DataFrame:
     """The lines of a tag that has no layout: the time, and the other fields as text."""
-    rows = [
-        piece.text.decode(errors="backslashreplace").split(";")[1:]
-        for block in blocks
-        for _, piece in block.others
-        if piece.kind is Kind.UNKNOWN_TAG and tag_of(piece.text) == tag
-    ]
-    frame = pd.DataFrame(rows).rename(columns=lambda place: f"field_{place}" if place else "time")
-    return _in_time_order(frame.assign(time=[float(row[0].replace(",", ".")) for row in rows]))
+    lines = [piece.text for each in blocks for _, piece in each.of_kind(Kind.UNKNOWN_TAG)]
+    lines = [line for line in lines if tag_of(line) == tag]
+    frame = pd.DataFrame([line.decode(errors="backslashreplace").split(";", 100)[2:] for line in lines])
+    frame = frame.rename(columns=lambda place: f"field_{place + 1}")
+    frame.insert(0, "time", [time_of(line) for line in lines])
+    return _in_time_order(frame)
 
 
 def _type_of(column: str) -> str:
@@ -57,25 +55,26 @@ def _in_time_order(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _parse(lines: list[bytes], layout: Layout) -> pd.DataFrame:
     if layout.name_column is None:
-        return _read_fields(lines, layout, layout.columns)
+        return _read_fields(lines, layout)
     # The name is not escaped, so it is taken out before the other fields are read.
     spans = [match.span(layout.name_column) for match in map(layout.pattern.fullmatch, lines) if match]
     nameless = [line[:start] + line[end:] for line, (start, end) in zip(lines, spans, strict=True)]
     names = b"\n".join([line[start:end] for line, (start, end) in zip(lines, spans, strict=True)])
-    frame = _read_fields(nameless, layout, layout.columns)
+    frame = _read_fields(nameless, layout)
     frame[layout.name_column] = names.decode(errors="backslashreplace").split("\n")
     return frame
 
 
-def _read_fields(lines: list[bytes], layout: Layout, columns: list[str]) -> pd.DataFrame:
+def _read_fields(lines: list[bytes], layout: Layout) -> pd.DataFrame:
     text = b"\n".join(lines).replace(b",", b".")
     frame = pd.read_csv(
         io.BytesIO(text),
         sep=";",
         header=None,
-        names=["tag", *columns],
-        usecols=columns,
-        dtype={name: "str" for name in columns if name in TEXT_COLUMNS},
+        names=["tag", *layout.columns],
+        usecols=layout.columns,
+        index_col=False,
+        dtype={name: "str" for name in layout.columns if name in TEXT_COLUMNS},
         na_filter=False,
         quoting=csv.QUOTE_NONE,
         skipinitialspace=True,

@@ -2,6 +2,8 @@
 
 import re
 
+from posiboard_scoring.logfile.layouts import PADDING
+
 _SENTENCES = (
     r"LogFile created by the 'GetSensorData' App for Android\.",
     r"Date of creation: (Mon|Tue|Wed|Thu|Fri|Sat|Sun) [A-Z][a-z]{2} \d\d \d\d:\d\d:\d\d "
@@ -36,7 +38,9 @@ _FIELDS = (
     r"|(Step_)?Counter|Packet_count|delta_theta|Covariance4x4\[1:10\]"
     r"|floor ID\(0,1,2\.\.4\)|Building ID\(0,1,2\.\.3\)"
 )
-_UNITS = r"s|m|m/s(\^2)?|rad/s|uT|mbar|lux|\?|Percentage|Celsius|deg(rees)?|[°º]|int(eger)?|dBm?|Pa|[1-4]|"
+_UNITS = (
+    r"s|m|m/s(\^2)?|rad/s|uT|mbar|lux|\?|Percentage|Celsius|deg(rees)?|[°º\ufffd]|int(eger)?|dBm?|Pa|[1-4]|"
+)
 _FORMAT = (
     rf"(({_SENSORS}) data|POSI Reference): '(ACCE|GYRO|MAGN|PRES|LIGH|PROX|HUMI|TEMP|AHRS|GNSS|WIFI|BLUE|BLE4"
     rf"|SOUN|RFID|IMU[XLI]|POSI)(;;? ?({_FIELDS})(\(({_UNITS})\))?)+;?'?"
@@ -60,14 +64,15 @@ class Header:
 
     def take(self, comment: bytes) -> bool:
         """Keeps a comment that the app wrote, and says whether it did."""
-        words = " ".join(comment.decode(errors="replace").removeprefix("%").split()).rstrip(";")
+        comment = comment.rstrip(PADDING + b"%")
+        words = " ".join(comment.decode(errors="replace").removeprefix("%").split())
         for part, pattern in (("manufacturer", _MANUFACTURER), ("model", _MODEL)):
             if match := pattern.fullmatch(words):
                 self._phone[part] = self._phone[part] or match[1]
-                self._lines.setdefault(part, comment.rstrip())
+                self._lines.setdefault(part, comment)
                 return True
         if len(self._lines) < 100 and _FIXED.fullmatch(words):
-            self._lines.setdefault(words, comment.rstrip())
+            self._lines.setdefault(words, comment)
             return True
         return False
 

@@ -1,6 +1,5 @@
 """What a landmark is, and what may be one. The reader and the publisher both go by this."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -20,7 +19,7 @@ START = rb"(?i:posi)(?=" + _GAP + rb"(?!" + MAC + rb")[-+]?\d)"
 _TAG = re.compile(rb"(?i:posi)(?![A-Za-z])[;,:\s\"']*")
 _START = re.compile(START)
 _NUMBER = re.compile(NUMBER)
-_PAIR = re.compile(rb"(?=(" + _DEGREES + rb")[^\d\n]{1,20}?(" + _DEGREES + rb"))")
+_PAIR = re.compile(rb"(?<![-+])(?=(" + _DEGREES + rb")[^\d\n]{1,20}?(" + _DEGREES + rb"))")
 _POSITION = rb"(" + _DEGREES + rb")" + _GAP + rb"(" + _DEGREES + rb")"
 _FORMS = (
     re.compile(_POSITION + _GAP + _WHOLE + _GAP + _WHOLE),
@@ -54,7 +53,7 @@ def parse_landmark(text: bytes) -> Landmark:
     """The landmark of a tagged line. A ValueError says why there is none."""
     fields = _fields(_TAG.sub(b"", text, count=1))
     for field in fields:
-        if not _NUMBER.fullmatch(field) or not math.isfinite(number(field)):
+        if not _NUMBER.fullmatch(field):
             raise ValueError(f"{shown(field)} is not a number" if field else "a field is empty")
     if len(fields) not in (5, 6):
         raise ValueError(f"it has {len(fields)} values after its tag")
@@ -96,11 +95,12 @@ def is_mistyped_tag(tag: bytes) -> bool:
     return sorted(typed) == sorted(b"POSI") or bool(re.fullmatch(slips, typed))
 
 
-def positions_in(text: bytes) -> Iterator[tuple[float, float]]:
+def positions_in(text: bytes, decimals: int = 4) -> Iterator[tuple[float, float]]:
     """Neighbouring numbers that are precise and small enough to be degrees, in either order."""
     for match in _PAIR.finditer(text):
         first, second = map(number, match.groups())
-        if _is_position(first, second):
+        precision = min(len(re.split(rb"[.,]", each)[1]) for each in match.groups())
+        if precision >= decimals and _is_position(first, second):
             yield first, second
 
 

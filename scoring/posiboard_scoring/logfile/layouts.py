@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-NUMBER = rb"[-+]?+\d++(?:[.,]\d*+)?+(?:[eE][-+]?\d++)?+"
+NUMBER = rb"[-+]?+\d{1,30}+(?:[.,]\d*+)?+(?:[eE][-+]?\d\d?+)?+"
+#: What a spreadsheet or an editor may leave at the end of a line.
+PADDING = b"; \t"
 MAC = rb"(?:[0-9A-Fa-f]{2}[:-]){5}[0-9A-Fa-f]{2}"
 
 _READING = rb"(?:" + NUMBER + rb"|NaN|nan|-?Infinity)"
@@ -22,7 +24,7 @@ _TEXT_PATTERNS = {"bssid": _ADDRESS, "mac": _ADDRESS, "ssid": rb"[^\n]*", "name"
 
 @dataclass(frozen=True)
 class Layout:
-    """One dialect of one sensor. In `fields`, `#` marks a whole number and `=` a fixed text."""
+    """One dialect of one sensor. In `fields`, `#` marks a whole number and `=` a pattern."""
 
     tag: str
     fields: str
@@ -37,7 +39,7 @@ class Layout:
 
     @cached_property
     def whole_columns(self) -> list[str]:
-        return [field[1:] for field in self._fields if field.startswith("#")]
+        return [field[1:].partition("=")[0] for field in self._fields if field.startswith("#")]
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -51,7 +53,7 @@ class Layout:
     def pattern(self) -> re.Pattern[bytes]:
         """A whole line, however its numbers are written, with a group for each column."""
         fields = [b"(?P<%b>%b)" % (column.encode(), each) for column, each in self._patterns.items()]
-        return re.compile(b"; *+".join([self.tag.encode(), *fields]) + rb"[; \t]*+")
+        return re.compile(b"; *+".join([self.tag.encode(), *fields]) + b"[%b]*+" % PADDING)
 
     @cached_property
     def plain_pattern(self) -> re.Pattern[bytes]:
@@ -77,7 +79,10 @@ class Layout:
 
 
 _VECTOR = "sensor_time x y z #accuracy"
-_INERTIAL_UNIT = "sensor_time #counter acc_x acc_y acc_z gyr_x gyr_y gyr_z mag_x mag_y mag_z roll pitch yaw"
+_INERTIAL_UNIT = (
+    "sensor_time #counter acc_x acc_y acc_z gyr_x gyr_y gyr_z mag_x mag_y mag_z roll pitch yaw "
+    "qw qx qy qz pressure temperature"
+)
 _COVARIANCE = " ".join(f"covariance_{number}" for number in range(1, 11))
 
 #: A sensor's fullest dialect comes first.
@@ -94,10 +99,12 @@ LAYOUTS = (
     Layout("SOUN", "rms pressure spl"),
     Layout(
         "GNSS",
-        "sensor_time latitude longitude altitude bearing accuracy speed #satellites_in_view #satellites_in_use",
+        "sensor_time latitude longitude altitude bearing accuracy speed "
+        "#satellites_in_view #satellites_in_use",
     ),
     Layout("WIFI", "sensor_time ssid bssid #frequency #rss"),
-    Layout("WIFI", "sensor_time ssid bssid #rss"),
+    # The sign tells this RSS from the frequency of a line that was cut.
+    Layout("WIFI", r"sensor_time ssid bssid #rss=(?:-\d++(?:[.,]\d++)?|0)"),
     Layout("BLUE", "name mac #rss"),
     Layout("BLE4", "kind=iBeacon mac #rss #power #major #minor uuid"),
     Layout("BLE4", "kind=iBeacon mac #rss #power #major #minor"),
@@ -107,10 +114,8 @@ LAYOUTS = (
     Layout("BLE4", "#major #minor #rss"),
     Layout("CELL", "sensor_time cell #rss"),
     Layout("RFID", "#reader #tag_id #rss_a #rss_b"),
-    Layout("IMUX", f"{_INERTIAL_UNIT} qw qx qy qz pressure temperature"),
-    Layout("IMUX", f"{_INERTIAL_UNIT} pressure temperature"),
-    Layout("IMUL", f"{_INERTIAL_UNIT} qw qx qy qz pressure temperature"),
-    Layout("IMUL", f"{_INERTIAL_UNIT} pressure temperature"),
+    Layout("IMUX", _INERTIAL_UNIT),
+    Layout("IMUL", _INERTIAL_UNIT),
     Layout("IMUI", f"#packet #step delta_x delta_y delta_z delta_theta {_COVARIANCE}"),
 )
 

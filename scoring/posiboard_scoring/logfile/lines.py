@@ -34,56 +34,76 @@ _EMPTY_CELLS = b";,\"' \t\x00"
 _COMMENT = re.compile(rb"[\"']?(?:[%#]|//)")
 _LANDMARK_OR_SENSOR = re.compile(landmarks.START + rb"|" + _SENSOR_START)
 _AFTER_LANDMARK = re.compile(_LANDMARK_OR_SENSOR.pattern + rb"|[%#]|//|(?<=[\d\s])[A-Z][A-Z\d]{3};\d")
-_TRAILING_COMMENT = re.compile(rb"(?<=[\w;])\s*+(?:[%#]|//)")
+_TRAILING_COMMENT = re.compile(rb"[%#]|//")
+_NEXT_SENSOR = re.compile(_SENSOR_START)
+_NUMBER = re.compile(NUMBER)
 _LANDMARK_START = re.compile(landmarks.START)
 _TAGGED = re.compile(rb"([A-Za-z]\w{1,15});" + NUMBER + rb"(?:;|$)")
 _ADDRESS_FIELD = re.compile(MAC + rb";-?\d")
 _NUMBERS = re.compile(rb"[-\d.,;]*")
-_MOST_NAME_BYTES = 750  # a Bluetooth name's 248 bytes, each of which the app may write as three
+# Room for a Bluetooth name's 248 bytes, each of which the app may write as three.
+_MOST_READING_BYTES = 1000
 
 
 def tag_of(text: bytes) -> str:
     return text.partition(b";")[0].decode(errors="replace")
 
 
+def time_of(text: bytes) -> float:
+    field = _NUMBER.search(text, text.index(b";"))
+    assert field is not None
+    return landmarks.number(field[0])
+
+
 def pieces_of(line: bytes) -> list[Piece]:
     """What a line holds: nothing, one thing, or several that were glued together."""
-    line = _unindented(line)
+    line = _BLANK.sub(b"", line, count=1).rstrip(b"\x00\x1a")
     if whole := _reading(line):
         return [whole]
-    return [_piece(text) for text in _split(line) if text.strip(_EMPTY_CELLS)]
-
-
-def _unindented(text: bytes) -> bytes:
-    return _BLANK.sub(b"", text, count=1)
+    pieces = [_piece(text) for text in _split(line) if text.strip(_EMPTY_CELLS)]
+    # After a mark or a word, as in "old POSI", there is no telling whether the landmark is meant to count.
+    if len(pieces) > 1 and (pieces[0].kind, pieces[1].kind) == (Kind.UNREADABLE, Kind.LANDMARK):
+        return pieces if _NUMBER.search(pieces[0].text) else [Piece(Kind.SUSPECT, line)]
+    return pieces
 
 
 def _split(line: bytes) -> Iterator[bytes]:
     start = 0
     while start < len(line):
-        if _COMMENT.match(line, start):
-            yield line[start:]
-            return
-        is_landmark = landmarks.is_tagged(line[start : start + 5])
-        following = (_AFTER_LANDMARK if is_landmark else _LANDMARK_OR_SENSOR).search(line, start + 1)
-        end = following.start() if following else len(line)
-        comment = _TRAILING_COMMENT.search(line, start, end)
-        if comment and (is_landmark or _is_data(line[start : comment.start()])):
-            yield line[start : comment.start()]
-            yield line[comment.start() :].lstrip()
-            return
-        yield line[start:end].rstrip(_EMPTY_CELLS) if following else line[start:end]
+        end = _end_of_piece(line, start)
+        yield line[start:end].rstrip(_EMPTY_CELLS) if end < len(line) else line[start:]
         start = end
 
 
-def _is_data(text: bytes) -> bool:
-    return bool(_reading(text) if tag_of(text) in DIALECTS else _TAGGED.match(text))
+def _end_of_piece(line: bytes, start: int) -> int:
+    if _COMMENT.match(line, start):
+        # Commenting a landmark out does not take with it the reading that was glued behind it.
+        landmark = _LANDMARK_START.search(line, start)
+        following = landmark and _NEXT_SENSOR.search(line, landmark.end())
+    elif landmarks.is_tagged(line[start : start + 5]):
+        following = _AFTER_LANDMARK.search(line, start + 1)
+    else:
+        following = _LANDMARK_OR_SENSOR.search(line, start + 1)
+        end = following.start() if following else len(line)
+        marks = _TRAILING_COMMENT.finditer(line, start, min(end, start + _MOST_READING_BYTES))
+        for mark in marks:
+            before, after = line[start : mark.start()], line[mark.end() : end]
+            if (following and not after.strip(b"%#/ \t")) or _ends_data(before):
+                return mark.start()
+    return following.start() if following else len(line)
+
+
+def _ends_data(text: bytes) -> bool:
+    """Whether a comment's mark after this text starts a comment, and is not part of a field."""
+    if tag_of(text) in DIALECTS:
+        return bool(_reading(text))
+    return bool(_TAGGED.match(text)) and text[-1:].isspace()
 
 
 def _reading(text: bytes) -> Piece | None:
     for place in DIALECTS.get(tag_of(text[:5]), ()):
         layout = LAYOUTS[place]
-        if len(text) > _MOST_NAME_BYTES + 250 or not (match := layout.pattern.fullmatch(text)):
+        if len(text) > _MOST_READING_BYTES or not (match := layout.pattern.fullmatch(text)):
             continue
         if layout.name_column and _hides_something(match[layout.name_column]):
             return None
@@ -97,7 +117,7 @@ def _reading(text: bytes) -> Piece | None:
 def _hides_something(name: bytes) -> bool:
     if _ADDRESS_FIELD.search(name) or any(landmarks.positions_in(name)):
         return True
-    return bool(_LANDMARK_START.search(name)) and len(re.findall(NUMBER, name)) >= 5
+    return bool(_LANDMARK_START.search(name)) and len(_NUMBER.findall(name)) >= 5
 
 
 def _piece(text: bytes) -> Piece:
@@ -113,18 +133,10 @@ def _piece(text: bytes) -> Piece:
     if tag in DIALECTS:
         return Piece(_kind_of_damaged(tag, text), text)
     if tagged := _TAGGED.match(text):
-        mistyped = landmarks.is_mistyped_tag(tagged[1]) and len(re.findall(NUMBER, text[len(tag) :])) >= 4
+        mistyped = landmarks.is_mistyped_tag(tagged[1]) and len(_NUMBER.findall(text, len(tag))) >= 4
         return Piece(Kind.SUSPECT if mistyped else Kind.UNKNOWN_TAG, text)
-    return Piece(Kind.SUSPECT if _is_typed_position(text) else Kind.UNREADABLE, text)
-
-
-def _is_typed_position(text: bytes) -> bool:
-    """Degrees on a line with no tag. The tail of a sensor's broken line has more decimals than two."""
-    return (
-        any(landmarks.positions_in(text))
-        and len(re.findall(rb"\d\.\d{4}", text)) <= 3
-        and (bool(re.search(rb"\d[.,]\d{6}", text)))
-    )
+    is_typed_position = any(landmarks.positions_in(text, decimals=6))
+    return Piece(Kind.SUSPECT if is_typed_position else Kind.UNREADABLE, text)
 
 
 def _kind_of_damaged(tag: str, text: bytes) -> Kind:

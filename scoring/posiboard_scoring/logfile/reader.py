@@ -6,11 +6,12 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
+import numpy as np
 import pandas as pd
 
 from posiboard_scoring.errors import InputError, Problem
-from posiboard_scoring.logfile.blocks import read_blocks
-from posiboard_scoring.logfile.contents import Contents
+from posiboard_scoring.logfile.blocks import Block, not_a_logfile, read_blocks
+from posiboard_scoring.logfile.contents import Contents, span_of
 from posiboard_scoring.logfile.frames import sensor_frame, unknown_frame
 from posiboard_scoring.logfile.layouts import DIALECTS
 from posiboard_scoring.public_site import Span
@@ -26,12 +27,14 @@ class Logfile:
     def __init__(self, source: BinaryIO, file: str) -> None:
         self.name = _EXTENSION.sub("", file)
         self._contents = Contents(file)
-        self._blocks = list(read_blocks(source, file))
+        self._blocks: list[Block] = []
         self._frames: dict[str, pd.DataFrame] = {}
-        for block in self._blocks:
+        for block in read_blocks(source, file):
             self._contents.add(block)
-        if not any(tag in DIALECTS or tag == "POSI" for tag in self._contents.counts):
-            raise self._contents.not_a_logfile()
+            self._blocks.append(block)
+        is_ground_truth_alone = "POSI" in self._contents.counts and not self._contents.damaged
+        if not (self._contents.has_sensors or is_ground_truth_alone):
+            raise not_a_logfile(file)
         #: Lines by tag, unknown tags too.
         self.counts = dict(self._contents.counts)
         #: Landmarks whose position is still the app's zeros.
@@ -47,10 +50,7 @@ class Logfile:
     @cached_property
     def span(self) -> Span | None:
         """The first and the last app timestamp of any sensor."""
-        times = [block.times for block in self._blocks if len(block.times)]
-        if not times:
-            return None
-        return Span(float(min(each.min() for each in times)), float(max(each.max() for each in times)))
+        return span_of(np.concatenate([block.times for block in self._blocks]))
 
     def __contains__(self, tag: str) -> bool:
         return tag in self.counts

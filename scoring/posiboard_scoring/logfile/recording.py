@@ -1,0 +1,69 @@
+"""Recognises one recording under another name, whole or trimmed, from its sensor lines alone."""
+
+import hashlib
+import heapq
+import zlib
+from collections.abc import Collection
+from typing import Protocol
+
+import numpy as np
+
+from posiboard_scoring.logfile.blocks import Block
+from posiboard_scoring.logfile.layouts import PADDING
+
+SAMPLES = 256
+
+_RUN = 12
+_LEAST_SHARED = 3
+
+
+class Recording(Protocol):
+    """A Survey, or a row that stores these two of its values."""
+
+    @property
+    def fingerprint(self) -> str: ...
+
+    @property
+    def samples(self) -> Collection[int]: ...
+
+
+def same_recording(first: Recording, second: Recording) -> bool:
+    """Whether two logfiles have the same sensor lines, or a stretch of them in common."""
+    shared = set(first.samples).intersection(second.samples)
+    return first.fingerprint == second.fingerprint or len(shared) >= _LEAST_SHARED
+
+
+class Fingerprinter:
+    """A digest of all readings, and a min-hash sample of runs of one sensor's readings.
+
+    The content picks the runs, so a trimmed copy picks the same ones from what it has left. Runs whose
+    values hardly vary are passed over: made-up logfiles share those without being one recording.
+    """
+
+    def __init__(self) -> None:
+        self._digest = hashlib.sha256()
+        #: Ascending, and each below 2**63.
+        self.samples: list[int] = []
+
+    @property
+    def fingerprint(self) -> str:
+        return self._digest.hexdigest()
+
+    def add(self, block: Block) -> None:
+        self._digest.update(b"\n".join([*block.readings.tolist(), b""]))
+        for place in np.unique(block.layouts).tolist():
+            found = self._sample(block.of_layout(place))
+            self.samples = heapq.nsmallest(SAMPLES, {*self.samples, *found})
+
+    def _sample(self, lines: list[bytes]) -> list[int]:
+        starts = lines[: max(0, len(lines) - _RUN + 1)]
+        ranks = np.fromiter(map(zlib.crc32, starts), dtype=np.int64, count=len(starts))
+        limit = self.samples[-1] >> 31 if len(self.samples) == SAMPLES else 1 << 32
+        lowest = np.argsort(ranks)[:SAMPLES]
+        found = []
+        for start in lowest[ranks[lowest] <= limit].tolist():
+            run = lines[start : start + _RUN]
+            if len({line.split(b";", 3)[3].rstrip(PADDING) for line in run}) > _RUN // 2:
+                content = int.from_bytes(hashlib.blake2b(b"\n".join(run), digest_size=4).digest())
+                found.append(int(ranks[start]) << 31 | content >> 1)
+        return found
