@@ -1,4 +1,4 @@
-"""The loop that the fingerprinting methods share: choose a radio, learn from its map, localise each logfile."""
+"""The loop that fingerprinting methods share: choose a radio, learn from its map, localise each logfile."""
 
 from collections.abc import Callable
 from functools import cache
