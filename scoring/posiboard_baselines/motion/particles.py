@@ -1,0 +1,169 @@
+"""A particle filter that follows a walker's steps, and two ways to smooth its result.
+
+A method drives the filter itself. For each step it moves `filter.particles`, by `strides` and by any rule of its
+own, weighs them by what was measured, and calls `record`. Then `backtrack` gives the path.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from posiboard_scoring.track import Flags, Floats, Integers
+
+
+@dataclass(frozen=True)
+class Gait:
+    """How far dead reckoning is off, as standard deviations."""
+
+    #: Radians and a share of the step's length, at the start of a walk.
+    heading: float = 0.2
+    stride: float = 0.08
+    #: How much those two change in a step.
+    heading_drift: float = 0.012
+    stride_drift: float = 0.006
+    #: Metres in any direction, anew for each step.
+    jitter: float = 0.08
+
+
+#: Steps after which an error of the heading or of the stride is mostly forgotten.
+PERSISTENCE = 400
+
+
+@dataclass(eq=False)
+class Particles:
+    """One row for each guess at the walker's state. A subclass may add arrays of its own, such as the floor."""
+
+    xy: Floats
+    #: Radians to add to the measured heading.
+    heading_offset: Floats
+    #: The factor on the measured length of a step.
+    stride: Floats
+
+    @classmethod
+    def at(
+        cls, xy: Floats, gait: Gait, knows_north: bool, rng: np.random.Generator, **more: NDArray[np.generic]
+    ) -> Self:
+        count = len(xy)
+        offset = rng.normal(0, gait.heading, count) if knows_north else rng.uniform(-np.pi, np.pi, count)
+        return cls(xy, offset, rng.normal(1, gait.stride, count), **more)
+
+    def __len__(self) -> int:
+        return len(self.xy)
+
+    def __getitem__(self, rows: Integers) -> Self:
+        return type(self)(*(column.take(rows, axis=0) for column in vars(self).values()))
+
+    def strides(
+        self, length: float, heading: float, gait: Gait, knows_north: bool, rng: np.random.Generator
+    ) -> Floats:
+        """Where one step would take each particle. Its errors drift, but it is left to the caller to move it."""
+        # Uniform noise is several times cheaper to draw, and a few steps of it add up to a normal one.
+        noise = (rng.random((4, len(self)), dtype=np.float32) - 0.5) * 12**0.5
+        self.heading_offset += gait.heading_drift * noise[0] - knows_north * self.heading_offset / PERSISTENCE
+        self.stride += gait.stride_drift * noise[1] - (self.stride - 1) / PERSISTENCE
+        angle, metres = (heading + self.heading_offset).astype(np.float32), length * self.stride
+        east = metres * np.cos(angle) + gait.jitter * noise[2]
+        north = metres * np.sin(angle) + gait.jitter * noise[3]
+        return self.xy + np.column_stack([east, north])
+
+
+State = TypeVar("State", bound=Particles)
+
+
+class ParticleFilter(Generic[State]):
+    """`memory` is how many records back the path may still change, which bounds the memory of a long walk."""
+
+    def __init__(self, particles: State, rng: np.random.Generator, memory: int = 300) -> None:
+        self.particles = particles
+        self.log_weight = np.zeros(len(particles))
+        self._rng = rng
+        self._memory = memory
+        self._settled: list[Floats] = []
+        #: Positions, and which of them each particle went on from if they were then resampled.
+        self._history: deque[tuple[NDArray[np.float32], Integers | None]] = deque()
+
+    @property
+    def weights(self) -> Floats:
+        weights: Floats = np.exp(self.log_weight - self.log_weight.max())
+        return weights / weights.sum()
+
+    def weigh(self, log_likelihood: Floats) -> None:
+        self.log_weight += log_likelihood
+
+    def forbid(self, ruled_out: Flags, penalty: float = 12.0) -> None:
+        """A steep price and not a ban, so that the filter lives on where a map is wrong."""
+        self.log_weight -= penalty * ruled_out
+
+    def scatter(self, xy: Floats, log_odds: float) -> Integers:
+        """Move the weakest particles to `xy`, in case all are lost. Together they get these odds against the rest.
+
+        Returns their rows.
+        """
+        rows = np.argpartition(self.log_weight, len(xy))[: len(xy)]
+        donors = self.draw(len(xy))
+        for column in vars(self.particles).values():
+            column[rows] = column[donors]
+        self.particles.xy[rows] = xy
+        best = self.log_weight.max()
+        self.log_weight[rows] = best + np.log(np.exp(self.log_weight - best).sum() / len(xy)) + log_odds
+        return rows
+
+    def draw(self, count: int) -> Integers:
+        """Rows in proportion to their weights."""
+        return draw(self.weights, count, self._rng)
+
+    def record(self) -> None:
+        """Add the present positions to the path, and resample if few particles carry the weight."""
+        weights, positions, parents = self.weights, self.particles.xy.astype(np.float32), None
+        if weights @ weights * len(weights) > 2:
+            parents = draw(weights, len(weights), self._rng)
+            self.particles, self.log_weight = self.particles[parents], np.zeros(len(weights))
+        self._history.append((positions, parents))
+        if len(self._history) > self._memory * 4 // 3:
+            for position in self._recent_path()[: -self._memory]:
+                self._settled.append(position)
+                self._history.popleft()
+
+    def backtrack(self) -> Floats:
+        """A position for each record: the mean of the ancestors of the particles that are alive now."""
+        return np.array([*self._settled, *self._recent_path()])
+
+    def _recent_path(self) -> list[Floats]:
+        weights, path = self.weights, []
+        for positions, parents in reversed(self._history):
+            if parents is not None:
+                weights = np.bincount(parents, weights, minlength=len(weights))
+            path.append(weights @ positions)
+        return path[::-1]
+
+
+def draw(weights: Floats, count: int, rng: np.random.Generator) -> Integers:
+    """Systematic resampling: `count` indices, ascending, each as often as its weight asks to within one."""
+    total = np.cumsum(weights, dtype=np.float64)
+    reached = np.minimum(total * (count / total[-1]) + rng.random(), count).astype(np.int64)
+    reached[-1] = count
+    return np.repeat(np.arange(len(weights)), np.diff(reached, prepend=0))
+
+
+def simulate_backwards(
+    clouds: Sequence[Floats], moves: Floats, spread: Floats | float, rng: np.random.Generator, paths: int = 40
+) -> Floats:
+    """The mean of paths drawn from last to first, each through the particles that lead best to its next point.
+
+    `clouds` has, for each time, a few hundred equally likely positions in any number of dimensions, as
+    `filter.particles.xy[filter.draw(300)]`. `moves` has the expected displacement from each time to the next,
+    and `spread` its standard deviation on each axis. Unlike backtracking, this keeps early particles in play.
+    """
+    chosen = clouds[-1][rng.integers(len(clouds[-1]), size=paths)]
+    path = [chosen.mean(axis=0)]
+    for cloud, move in zip(clouds[-2::-1], moves[::-1], strict=True):
+        misfit = (((chosen - move)[:, None] - cloud) / spread) ** 2
+        misfit = misfit.sum(axis=2)
+        odds = np.cumsum(np.exp((misfit.min(axis=1, keepdims=True) - misfit) / 2), axis=1)
+        chosen = cloud[(odds < rng.random((paths, 1)) * odds[:, -1:]).sum(axis=1)]
+        path.append(chosen.mean(axis=0))
+    return np.array(path[::-1])
