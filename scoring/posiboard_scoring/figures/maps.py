@@ -1,0 +1,140 @@
+"""Tracks and landmarks floor by floor: on the floor's plan, or on metre axes where it has none."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+
+from posiboard_scoring.evaluation import ErrorsByLogfile, match
+from posiboard_scoring.figures.floors import Floors, PlanSource, data_uri
+from posiboard_scoring.figures.style import COLOURS, NEUTRAL, SCALE, Figure, numbers, plain
+from posiboard_scoring.floormap import FloorMap
+from posiboard_scoring.rules import Rules
+from posiboard_scoring.statistics import Walk
+from posiboard_scoring.track import Floats, Track, Tracks
+
+_LANDMARK = {"symbol": "diamond", "size": 10, "line": {"color": "white", "width": 1}}
+_WRONG_FLOOR = "#d55e00"
+
+
+def track_figure(
+    tracks: Mapping[str, Track], maps: Sequence[FloorMap] = (), *, landmarks: bool = False
+) -> Figure:
+    """Each track in a colour of its own: estimates as a line, or `landmarks` as numbered points."""
+    floors = Floors(maps)
+    for (name, track), colour in zip(tracks.items(), cycle(COLOURS)):
+        placed = floors.place(track)
+        for view in placed.views:
+            rows = placed.rows(view)
+            if landmarks:
+                trace = placed.points(rows) | {
+                    "mode": "lines+markers",
+                    "marker": {**_LANDMARK, "color": colour},
+                    "line": {"color": colour, "width": 1, "dash": "dot"},
+                    "text": [f"Landmark {row + 1} at {track.time[row]:.1f} s" for row in rows],
+                    "hoverinfo": "text+name",
+                }
+            else:
+                trace = placed.line(view) | {"line": {"color": colour, "width": 2}}
+            floors.add(view, trace | {"name": plain(name), "legendgroup": plain(name)})
+    return floors.figure("Landmarks" if landmarks else "Estimates", showlegend=len(tracks) > 1)
+
+
+def walk_figure(
+    walk: Walk,
+    maps: Sequence[FloorMap],
+    colour: str,
+    title: str,
+    rules: Rules,
+    plan_source: PlanSource = data_uri,
+) -> Figure:
+    """Estimates and landmarks, with a line from each landmark to the estimate that was matched to it.
+
+    `layout.meta.timeline` gives the position at each time, for the page's slider.
+    """
+    floors, truth, errors = Floors(maps, plan_source), walk.landmarks, walk.errors
+    landmarks = floors.place(truth)
+    # Estimates are drawn where the walk was, whatever building they name: that is where their error shows.
+    estimates = floors.place(
+        replace(walk.estimates, building=match(landmarks.track, walk.estimates).building), may_frame=False
+    )
+    matched = match(walk.estimates, truth)
+    for view in estimates.views:
+        floors.add(view, estimates.line(view) | {"name": "Estimates", "line": {"color": colour, "width": 2}})
+    for view in landmarks.views:
+        rows = landmarks.rows(view)
+        ends = floors.project(view, matched[rows])
+        for name, chosen, line in (
+            ("Error", errors.floor_offset[rows] == 0, {"color": NEUTRAL}),
+            (
+                "Error, on a wrong floor",
+                errors.floor_offset[rows] != 0,
+                {"color": _WRONG_FLOOR, "dash": "dot"},
+            ),
+        ):
+            if chosen.any():
+                x, y = (
+                    _segments(a[rows][chosen], b[chosen]) for a, b in zip(landmarks.xy, ends, strict=True)
+                )
+                floors.add(
+                    view, {"name": name, "x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip"}
+                )
+        labels = [
+            f"Landmark {row + 1} at {truth.time[row]:.1f} s<br>Error {errors.error[row]:.2f} m, "
+            f"estimated on floor {matched.floor[row]}"
+            for row in rows
+        ]
+        marker = {**_LANDMARK, "color": "#24292f"}
+        floors.add(view, landmarks.points(rows) | {"name": "Landmarks", "marker": marker, "text": labels})
+    return floors.figure(title, rules, followed=estimates, colour=colour, showlegend=True)
+
+
+def trouble_figure(
+    truth: Tracks,
+    teams: Iterable[ErrorsByLogfile],
+    maps: Sequence[FloorMap],
+    rules: Rules,
+    plan_source: PlanSource = data_uri,
+) -> Figure:
+    """Where all teams go wrong: each landmark coloured and sized by the median of the teams' errors there."""
+    floors, scored = Floors(maps, plan_source), list(teams)
+    medians: list[float] = []
+    for name, landmarks in truth.items():
+        # While the truth is being corrected, a team may still have the errors of other landmarks.
+        parts = [team[name] for team in scored if name in team and len(team[name]) == len(landmarks)]
+        if not parts:
+            continue
+        median = np.median([part.error for part in parts], axis=0)
+        wrong_floor = np.count_nonzero([part.floor_offset for part in parts], axis=0)
+        medians += median.tolist()
+        placed = floors.place(landmarks)
+        for view in placed.views:
+            rows = placed.rows(view)
+            labels = [
+                f"{plain(name)}, landmark {row + 1}<br>Median error {median[row]:.2f} m<br>"
+                f"{wrong_floor[row]} of {len(parts)} teams on a wrong floor"
+                for row in rows
+            ]
+            marker = {
+                "color": numbers(median[rows]),
+                "coloraxis": "coloraxis",
+                "size": numbers(7 + 3 * np.sqrt(np.minimum(median[rows], 40)), 1),
+                "opacity": 0.9,
+                "line": {"color": "white", "width": 1},
+            }
+            floors.add(view, placed.points(rows) | {"marker": marker, "text": labels})
+    scale = {
+        "colorscale": SCALE,
+        "cmin": 0,
+        "cmax": int(np.percentile(medians or [0], 95)) + 1,
+        "colorbar": {"title": {"text": "m"}, "thickness": 12, "outlinewidth": 0},
+    }
+    return floors.figure(
+        "Median error of the teams at each landmark", rules, coloraxis=scale, showlegend=False
+    )
+
+
+def _segments(starts: Floats, ends: Floats) -> list[Any]:
+    return numbers(np.column_stack([starts, ends, np.full(len(starts), np.nan)]).ravel())

@@ -1,0 +1,72 @@
+"""A leaderboard and the reports of its teams in one HTML file, which needs no server and no network."""
+
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from itertools import count
+
+from markupsafe import Markup
+
+from posiboard_scoring.board_json import board_json
+from posiboard_scoring.exports.table import Table
+from posiboard_scoring.figures.board import cdf_figure, heat_map_figure
+from posiboard_scoring.figures.floors import data_uri
+from posiboard_scoring.figures.maps import trouble_figure
+from posiboard_scoring.figures.style import Figure, team_lines
+from posiboard_scoring.floormap import FloorMap
+from posiboard_scoring.intervals import with_intervals
+from posiboard_scoring.ranking import Board
+from posiboard_scoring.report.rendering import render
+from posiboard_scoring.report.submission import Report
+from posiboard_scoring.report.table import table_html
+from posiboard_scoring.statistics import Walks
+
+#: The site's own, as (package, path), so that the file looks and works like its pages.
+_STYLES = [("posiboard_static", path) for path in ("base.css", "components.css", "leaderboard/results.css")]
+_SCRIPTS = (("plotly", "package_data/plotly.min.js"), ("posiboard_static", "figures.js"))
+_FIGURE = Markup('<div class="figure" data-figure="{0}"></div>')
+
+
+def offline_html(board: Board, walks: Mapping[str, Walks], maps: Sequence[FloorMap] = ()) -> str:
+    """`walks` are those of each team of the board."""
+    lines, numbers = team_lines(walks), count(1)
+    data: dict[str, object] = {}
+
+    def plan_source(plan: FloorMap) -> str:
+        """Many figures show the same plan, so each names it and the file holds it once."""
+        key = f"plan-{[id(each) for each in maps].index(id(plan))}"
+        if key not in data:
+            data[key] = data_uri(plan)
+        return f"#{key}"
+
+    def place(figure: Figure) -> Markup:
+        key = f"figure-{next(numbers)}"
+        data[key] = figure
+        return _FIGURE.format(key)
+
+    def report_html(team: str) -> Markup:
+        report = Report(team, walks[team], board.rules, lines)
+        return report.html(lambda name: place(report.figure(name, maps, plan_source)), heading_level=3)
+
+    shown = with_intervals(board_json(board), board)
+    anchors = {row.team: f"team-{place}" for place, row in enumerate((*board.rows, *board.baselines), 1)}
+    truth = {name: walk.landmarks for each in walks.values() for name, walk in each.items()}
+    teams = [row.logfiles for row in board.rows]
+    comparisons = {
+        "Error distribution": cdf_figure(board, lines),
+        "Mean error by logfile": heat_map_figure(shown, board.rules),
+        "Where all teams go wrong": trouble_figure(truth, teams, maps, board.rules, plan_source),
+    }
+    return render(
+        "offline.html",
+        rules=board.rules,
+        table=table_html(Table(shown), lines, team_urls={team: f"#{key}" for team, key in anchors.items()}),
+        comparisons={title: place(figure) for title, figure in comparisons.items() if len(teams) > 1},
+        reports=[(key, team, report_html(team)) for team, key in anchors.items()],
+        data=data,
+        styles=[_asset(*each) for each in _STYLES],
+        scripts=[_asset(*each) for each in _SCRIPTS],
+    )
+
+
+def _asset(package: str, path: str) -> Markup:
+    return Markup(files(package).joinpath(path).read_text(encoding="utf-8"))

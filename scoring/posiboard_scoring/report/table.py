@@ -1,0 +1,75 @@
+"""The leaderboard table, laid out as Table 3 of the IPIN 2016 paper."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from posiboard_scoring.exports.table import Column, Json, Table, chosen_team
+from posiboard_scoring.figures.style import TeamLines
+from posiboard_scoring.report.rendering import render
+
+_SHADES = 5
+
+
+class SortLink(NamedTuple):
+    url: str
+    #: "ascending" or "descending" for the column that the rows are sorted by.
+    order: str | None = None
+
+
+def table_html(
+    table: Table,
+    lines: TeamLines,
+    *,
+    rows: Sequence[Json] | None = None,
+    sort_links: Mapping[str, SortLink] | None = None,
+    team_urls: Mapping[str, str] | None = None,
+    logfiles: bool = True,
+) -> Markup:
+    """`rows` are the teams to show, by default all. `sort_links` go by "rank", "team" and column keys."""
+    columns = [column for column in table.columns if logfiles or column.logfile is None]
+    cells = [_Cells(table, column) for column in columns]
+    return render(
+        "table.html",
+        table=table,
+        sections={**table.sections, "team": table.teams if rows is None else rows},
+        columns=columns,
+        logfiles=table.logfiles if logfiles else [],
+        cells=lambda row, kind, start, end=None: Markup(
+            "".join(each.html(row, kind) for each in cells[start:end])
+        ),
+        chosen_team=chosen_team,
+        lines=lines,
+        sort_links=sort_links or {},
+        team_urls=team_urls or {},
+    )
+
+
+class _Cells:
+    """The cells of one column. They hold only numbers, and a large table has too many for a template."""
+
+    def __init__(self, table: Table, column: Column) -> None:
+        self._table, self._column = table, column
+        values = table.standings[column] or [0.0]
+        best_first = values[::-1] if column.higher_is_better else values
+        # The last tenth is left out of the scale, or one lost team would give all the others one shade.
+        self._best, self._poor = best_first[0], best_first[int(0.9 * (len(values) - 1))]
+        self._classes = "score" if column.measure == "score" else "first" if column.measure == "mean" else ""
+
+    def html(self, row: Json, kind: str) -> str:
+        value = self._column.value(row)
+        if value is None:
+            return f'<td class="{self._classes}">&ndash;</td>'
+        text = self._table.text(value)
+        if kind != "team":
+            return f'<td class="{self._classes}">{text}</td>'
+        if self._table.is_best(self._column, value):
+            text = f"<strong>{text}</strong>"
+        return f'<td class="{self._classes} shade-{self._shade(value)}">{text}</td>'
+
+    def _shade(self, value: float) -> int:
+        """The better the value, the deeper."""
+        if self._poor == self._best:
+            return _SHADES - 1 if value == self._best else 0
+        return max(0, round((_SHADES - 1) * (value - self._poor) / (self._best - self._poor)))

@@ -1,0 +1,118 @@
+"""The measures that papers report of a submission, overall and by logfile, building, floor and phone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from posiboard_scoring.evaluation import ErrorsByLogfile, PointErrors, percentile
+from posiboard_scoring.track import Integers, Track, Tracks
+
+PERCENTILES = (75, 80, 90, 95)
+
+
+@dataclass(frozen=True)
+class Walk:
+    """One logfile of a scored submission."""
+
+    estimates: Track
+    landmarks: Track
+    errors: PointErrors
+    phone: str | None = None
+    #: (start, end) of each long wait for a Wi-Fi scan, in seconds on the logfile's clock.
+    wifi_gaps: Sequence[tuple[float, float]] = field(default_factory=tuple)
+
+
+#: Walks by the name of their logfile.
+Walks = Mapping[str, Walk]
+
+
+def walks_of(estimates: Tracks, truth: Tracks, errors: ErrorsByLogfile) -> dict[str, Walk]:
+    return {name: Walk(estimates[name], truth[name], points) for name, points in errors.items()}
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Errors are in metres and include the penalties, but for `mean_distance`. Rates are percentages."""
+
+    landmarks: int
+    mean: float
+    median: float
+    rmse: float
+    percentiles: Mapping[int, float]
+    mean_distance: float
+    building_hit_rate: float
+    floor_hit_rate: float
+    floor_within_one: float
+
+    @classmethod
+    def of(cls, points: PointErrors) -> Self:
+        return cls(
+            landmarks=len(points),
+            mean=points.mean,
+            median=percentile(points.error, 50),
+            rmse=float(np.sqrt(np.mean(points.error**2))),
+            percentiles={percent: percentile(points.error, percent) for percent in PERCENTILES},
+            mean_distance=points.mean_distance,
+            building_hit_rate=100 * float(np.mean(points.building_hit)),
+            floor_hit_rate=points.floor_hit_rate,
+            floor_within_one=100 * float(np.mean(np.abs(points.floor_offset) <= 1)),
+        )
+
+
+def pooled(walks: Walks) -> PointErrors:
+    return PointErrors.pool(walk.errors for walk in walks.values())
+
+
+def by_logfile(walks: Walks) -> dict[str, Statistics]:
+    return {name: Statistics.of(walk.errors) for name, walk in walks.items()}
+
+
+def by_phone(walks: Walks) -> dict[str | None, Statistics]:
+    """None stands for the logfiles that name no phone."""
+    parts: dict[str | None, list[PointErrors]] = {}
+    for walk in sorted(walks.values(), key=lambda walk: (walk.phone is None, walk.phone)):
+        parts.setdefault(walk.phone, []).append(walk.errors)
+    return {phone: Statistics.of(PointErrors.pool(errors)) for phone, errors in parts.items()}
+
+
+def by_building(walks: Walks) -> dict[int, Statistics]:
+    """By the true building, over the logfiles whose truth names one."""
+    return _grouped(
+        [
+            (building, walk.errors)
+            for walk in walks.values()
+            if (building := walk.landmarks.building) is not None
+        ]
+    )
+
+
+def by_floor(walks: Walks) -> dict[int, Statistics]:
+    """By the true floor."""
+    return _grouped([(walk.landmarks.floor, walk.errors) for walk in walks.values()])
+
+
+def _grouped(parts: Sequence[tuple[Integers, PointErrors]]) -> dict[int, Statistics]:
+    if not parts:
+        return {}
+    labels = np.concatenate([labels for labels, _ in parts])
+    points = PointErrors.pool(errors for _, errors in parts)
+    return {label: Statistics.of(points[labels == label]) for label in np.unique(labels).tolist()}
+
+
+@dataclass(frozen=True)
+class FloorConfusion:
+    true_floors: list[int]
+    estimated_floors: list[int]
+    #: Landmarks, with a row for each true floor and a column for each estimated one.
+    counts: list[list[int]]
+
+
+def floor_confusion(walks: Walks) -> FloorConfusion:
+    true = np.concatenate([walk.landmarks.floor for walk in walks.values()])
+    estimated = true + pooled(walks).floor_offset
+    rows, columns = np.unique(true), np.union1d(true, estimated)
+    counts = np.zeros((len(rows), len(columns)), dtype=np.int64)
+    np.add.at(counts, (np.searchsorted(rows, true), np.searchsorted(columns, estimated)), 1)
+    return FloorConfusion(rows.tolist(), columns.tolist(), counts.tolist())

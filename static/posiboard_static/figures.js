@@ -1,0 +1,134 @@
+// Draws each <div class="figure"> with Plotly, whose script the page must load first. The figure comes from
+// the JSON script that `data-figure` names, or from `data-figure-url`. A drawn one has `data-drawn`.
+(() => {
+  const CONFIG = {
+    responsive: true,
+    displaylogo: false,
+    typesetMath: false,
+    // Plotly's own sharing button would send the figure, and any ground truth in it, to another site.
+    showSendToCloud: false,
+    modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]],
+  };
+  const PAPER = { text: "#16202e", line: "#d9e0ea", surface: "#ffffff" };
+  const started = new WeakSet();
+
+  function pageColours() {
+    const style = getComputedStyle(document.documentElement);
+    return Object.fromEntries(Object.keys(PAPER).map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
+  }
+
+  function template({ text, line, surface }) {
+    const axis = { gridcolor: line, linecolor: line, zerolinecolor: line, automargin: true, title: { standoff: 8 } };
+    return {
+      layout: {
+        font: { family: 'system-ui, "Segoe UI", Helvetica, Arial, sans-serif', size: 13, color: text },
+        paper_bgcolor: surface,
+        plot_bgcolor: surface,
+        margin: { l: 10, r: 10, t: 28, b: 10 },
+        legend: { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom" },
+        modebar: { bgcolor: surface, color: "#7d8590", activecolor: text },
+        xaxis: axis,
+        yaxis: axis,
+      },
+    };
+  }
+
+  function make(tag, properties, ...children) {
+    const element = Object.assign(document.createElement(tag), properties);
+    element.append(...children);
+    return element;
+  }
+
+  const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
+  // Figures hold text as Plotly wants it, with entities.
+  const unescaped = (text) => new DOMParser().parseFromString(text, "text/html").body.textContent;
+
+  async function load({ dataset }) {
+    if (dataset.figure) return embedded(dataset.figure);
+    const response = await fetch(dataset.figureUrl);
+    if (!response.ok) throw new Error(`status ${response.status}`);
+    return response.json();
+  }
+
+  // A real <select> stands in for Plotly's menu, which a keyboard cannot reach.
+  function floorMenu(plot, { buttons, active }) {
+    const menu = make("select", { ariaLabel: "Floor" }, ...buttons.map(({ label }) => make("option", {}, label)));
+    menu.selectedIndex = active;
+    menu.style.width = "auto";
+    menu.onchange = () => Plotly.update(plot, ...structuredClone(buttons[menu.selectedIndex].args));
+    return menu;
+  }
+
+  function timeSlider(plot, { time, x, y, view }, menu) {
+    const slider = make("input", { type: "range", min: 0, max: time.length - 1, value: 0, ariaLabel: "Time" });
+    const clock = make("span", { className: "number muted" }, "Time");
+    slider.style.flex = "1 1 8rem";
+    clock.style.minWidth = "4rem";
+    slider.oninput = () => {
+      const at = slider.valueAsNumber;
+      clock.textContent = slider.ariaValueText = `${time[at].toFixed(1)} s`;
+      if (menu.selectedIndex !== view[at]) {
+        menu.selectedIndex = view[at];
+        menu.onchange();
+      }
+      Plotly.restyle(plot, { x: [[x[at]]], y: [[y[at]]] }, plot.data.length - 1);
+    };
+    menu.addEventListener("change", () => Plotly.restyle(plot, { x: [[]], y: [[]] }, plot.data.length - 1));
+    return [clock, slider];
+  }
+
+  // Always on white, for a paper, and naming the rules.
+  function saveButton(plot, format, { title = "Figure", rules = "" }) {
+    const button = make("button", { type: "button", className: "small" }, format.toUpperCase());
+    button.ariaLabel = `Save as ${format.toUpperCase()}: ${unescaped(title)}`;
+    button.onclick = () => {
+      const heading = { text: title, subtitle: { text: rules && `Rules ${rules}`, font: { size: 11 } }, x: 0.01 };
+      const layout = { ...plot.layout, template: template(PAPER), title: heading, margin: { t: 80 } };
+      const filename = unescaped(title).toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "");
+      const size = { width: 960, height: (plot.layout.height ?? 450) + 80, scale: format === "png" ? 2 : 1 };
+      Plotly.downloadImage({ data: plot.data, layout, config: CONFIG }, { format, filename, ...size });
+    };
+    return button;
+  }
+
+  async function draw(element) {
+    const { data, layout: { updatemenus = [], ...layout } = {} } = await load(element);
+    const meta = layout.meta ?? {};
+    for (const image of layout.images ?? []) {
+      if (image.source.startsWith("#")) image.source = embedded(image.source.slice(1));
+    }
+    const plot = make("div", { role: "group", ariaLabel: unescaped(meta.title ?? "Figure") });
+    const menus = updatemenus.map((menu) => floorMenu(plot, menu));
+    const slider = meta.timeline?.time.length ? timeSlider(plot, meta.timeline, menus[0]) : [];
+    const saves = ["svg", "png"].map((format) => saveButton(plot, format, meta));
+    saves[0].style.marginLeft = "auto";
+    plot.style.height = `${layout.height ?? 450}px`;
+    element.classList.add("card");
+    element.replaceChildren(make("div", { className: "row" }, ...menus, ...slider, ...saves), plot);
+    await Plotly.newPlot(plot, data, { ...layout, template: template(pageColours()) }, CONFIG);
+    element.dataset.drawn = "";
+  }
+
+  function drawAll() {
+    for (const element of document.querySelectorAll(".figure:is([data-figure], [data-figure-url])")) {
+      if (started.has(element) || element.closest("details:not([open])")) continue;
+      started.add(element);
+      draw(element).catch((error) => {
+        const message = `This figure could not be drawn (${error.message}). Reload the page to try again.`;
+        element.replaceChildren(make("p", { className: "notice warning" }, message));
+      });
+    }
+  }
+
+  const plotsIn = (element) => element.querySelectorAll(".js-plotly-plot");
+
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+    for (const plot of plotsIn(document)) Plotly.relayout(plot, { template: template(pageColours()) });
+  });
+  document.addEventListener("toggle", drawAll, true);
+  document.addEventListener("htmx:afterSettle", drawAll);
+  document.addEventListener("htmx:beforeCleanupElement", ({ target }) => {
+    if (target.matches?.(".js-plotly-plot")) Plotly.purge(target);
+  });
+  drawAll();
+})();
