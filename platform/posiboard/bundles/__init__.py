@@ -1,0 +1,1 @@
+"""A competition as a folder or ZIP: import and export."""

@@ -1,0 +1,70 @@
+import os
+import socket
+
+import click
+
+from posiboard.cli.processes import Workers, load_web_application
+from posiboard.cli.site import open_site
+
+port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+
+
+@click.command("serve")
+@port_option
+@host_option
+@click.option("--processes", type=click.IntRange(1, 64), default=1, show_default=True, help="Web processes.")
+def serve_command(port: int, host: str, processes: int) -> None:
+    """Run the site and, when no broker is set, its workers."""
+    claim_address(host, port)
+    with open_site():
+        from django.conf import settings
+
+        from posiboard.accounts.first_organizer import setup_link
+
+        click.echo(f"Posiboard is at {settings.SITE_URL}/ and keeps its data in {settings.DATA_DIR}")
+        if link := setup_link():
+            click.echo(f"Create the first organizer here; the link works once:\n{link}")
+    run_site(host, port, processes)
+
+
+def claim_address(host: str, port: int) -> None:
+    """Fail early if the port is taken, which granian would share in silence, and name the site by it."""
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise click.ClickException(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try --port."
+        ) from error
+    name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    os.environ["POSIBOARD_URL"] = os.environ.get("POSIBOARD_URL") or f"http://{name}:{port}"
+
+
+def run_site(host: str, port: int, processes: int = 1) -> None:
+    import multiprocessing
+
+    from django.conf import settings
+    from django.db import connections
+    from granian import Granian
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+
+    from posiboard.core.models import Lane
+
+    connections.close_all()
+    multiprocessing.set_start_method("spawn", force=True)
+    server = Granian(
+        "posiboard.wsgi:application",
+        address=socket.getaddrinfo(host, port)[0][4][0],
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=processes,
+        blocking_threads=8,
+        backpressure=512,
+        websockets=False,
+        respawn_failed_workers=True,
+        workers_kill_timeout=10,
+        log_level=LogLevels.error,
+    )
+    with Workers([] if settings.BROKER_URL else Lane.values):
+        server.serve(target_loader=load_web_application, wrap_loader=False)

@@ -1,0 +1,1 @@
+"""Competitions, phases, organizers, teams, the audit log, and who may see what."""

@@ -1,0 +1,204 @@
+import secrets
+from datetime import datetime
+
+from django.core.validators import MinValueValidator
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+from posiboard.accounts.models import User
+from posiboard_scoring.rules import IPIN2016, PRESETS, Rules, rules_named
+
+
+class Competition(models.Model):
+    slug = models.SlugField(unique=True, help_text="Its name in addresses and commands, such as ipin-2027.")
+    title = models.CharField(max_length=200)
+    description = models.TextField(blank=True, max_length=100_000, help_text="In Markdown.")
+    terms = models.TextField(blank=True, max_length=100_000, help_text="What teams accept, in Markdown.")
+    citation = models.TextField(blank=True, max_length=5000, help_text="How to cite the data.")
+    licence = models.CharField("data licence", max_length=200, blank=True)
+    preset = models.CharField(
+        "rules", max_length=20, choices={name: name for name in PRESETS}, default=IPIN2016.name
+    )
+    #: Those numbers of the preset that the organizers have changed.
+    numbers = models.JSONField(default=dict, blank=True)
+    organizers = models.ManyToManyField(User, related_name="organized", blank=True)
+    teams_need_approval = models.BooleanField(default=True)
+    downloads_need_approval = models.BooleanField("only approved teams may download", default=False)
+    #: Tags that Posiboard does not know, and that may be published in evaluation logfiles all the same.
+    approved_tags = models.JSONField(default=list, blank=True)
+    published = models.DateTimeField(null=True, blank=True)
+    truth_released = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def rules(self) -> Rules:
+        return rules_named(self.preset, **self.numbers)
+
+
+class Phase(models.Model):
+    class Kind(models.TextChoices):
+        VALIDATION = "validation"
+        FINAL = "final"
+        OPEN = "open"
+
+    class Results(models.TextChoices):
+        SEALED = "sealed"
+        LIVE = "live"
+
+    class Takes(models.TextChoices):
+        UPLOADS = "uploads"
+        OFFLINE_TRIALS = "offline-trials"
+        ONLINE_TRIALS = "online-trials"
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="phases")
+    slug = models.SlugField()
+    kind = models.CharField(max_length=10, choices=Kind)
+    opens = models.DateTimeField()
+    closes = models.DateTimeField(null=True, blank=True)
+    results = models.CharField(max_length=10, choices=Results, default=Results.SEALED)
+    reveals = models.DateTimeField(null=True, blank=True)
+    #: None for what the rules say.
+    tries = models.PositiveSmallIntegerField(null=True, blank=True, validators=[MinValueValidator(1)])
+    takes = models.CharField(max_length=20, choices=Takes, default=Takes.UPLOADS)
+
+    #: Raised by every change that a board could show.
+    results_version = models.PositiveIntegerField(default=0, editable=False)
+    #: The number of the newest revision of rules and truth; 0 until something is submitted.
+    latest_revision = models.PositiveIntegerField(default=0, editable=False)
+    #: The newest revision under which every submission has been scored.
+    shown_revision = models.PositiveIntegerField(default=0, editable=False)
+
+    class Meta:
+        ordering = ["opens", "pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["competition", "slug"],
+                name="one_phase_of_a_name",
+                violation_error_message="Another phase has this name.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.slug.replace("-", " ").replace("_", " ").capitalize()
+
+    @property
+    def has_hidden_truth(self) -> bool:
+        """Whether it is scored on the evaluation logfiles, released or not."""
+        return self.kind != self.Kind.VALIDATION
+
+    @property
+    def tries_set(self) -> int:
+        return self.tries or self.competition.rules.tries
+
+    def is_sealed(self, at: datetime | None = None) -> bool:
+        revealed = self.reveals is not None and self.reveals <= (at or timezone.now())
+        return self.results == self.Results.SEALED and not revealed
+
+    def has_started(self, at: datetime | None = None) -> bool:
+        at = at or timezone.now()
+        if self.kind != self.Kind.OPEN or self.opens > at:
+            return self.opens <= at
+        finals = (phase for phase in self.competition.phases.all() if phase.kind == self.Kind.FINAL)
+        return all(final.has_closed(at) and not final.is_sealed(at) for final in finals)
+
+    def has_closed(self, at: datetime | None = None) -> bool:
+        return self.closes is not None and self.closes < (at or timezone.now())
+
+    def is_open(self, at: datetime | None = None) -> bool:
+        return self.has_started(at) and not self.has_closed(at)
+
+
+def new_invitation() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class Team(models.Model):
+    class Status(models.TextChoices):
+        PENDING = "pending", "Awaiting approval"
+        APPROVED = "approved"
+        REJECTED = "rejected"
+        DISQUALIFIED = "disqualified"
+        #: A reference method that the organizers run. It has no members and takes no rank.
+        BASELINE = "baseline"
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="teams")
+    name = models.CharField(max_length=60)
+    status = models.CharField(max_length=12, choices=Status, default=Status.PENDING)
+    method = models.CharField("method name", max_length=100, blank=True)
+    description = models.TextField(max_length=2000, blank=True)
+    paper = models.URLField("link to a paper", blank=True)
+    terms_accepted = models.DateTimeField(null=True, blank=True)
+    #: The secret in the link that lets someone join.
+    invitation = models.CharField(max_length=40, unique=True, default=new_invitation, editable=False)
+    #: When it first spent a try. From then on its members are bound to it.
+    entered = models.DateTimeField(null=True, blank=True, editable=False)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                "competition",
+                Lower("name"),
+                name="one_team_of_a_name",
+                violation_error_message="Another team has this name.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def addresses(self) -> list[str]:
+        return list(self.memberships.filter(left=None).values_list("user__email", flat=True))
+
+
+class Membership(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    #: The team's, repeated for the constraint.
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="memberships")
+    #: The row of someone who leaves a team that has entered is kept, so that they cannot join another.
+    left = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["competition", "user"], name="one_team_for_a_person")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.team}"
+
+
+class Announcement(models.Model):
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="announcements")
+    title = models.CharField(max_length=200)
+    text = models.TextField(max_length=20_000, help_text="In Markdown.")
+    posted = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-posted"]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class AuditEntry(models.Model):
+    """What an organizer, or the site itself, did. For organizers only."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="audit_log")
+    #: As text, so that the log outlives an account and can move to another site.
+    actor = models.CharField(max_length=254)
+    action = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-at", "-pk"]
+        verbose_name_plural = "audit entries"
+
+    def __str__(self) -> str:
+        return f"{self.actor}: {self.action}"

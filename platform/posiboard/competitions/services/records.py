@@ -1,0 +1,53 @@
+"""What all the services do: validate, lock, keep the audit log and outdate the boards."""
+
+from typing import Any, TypeVar
+
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db import models
+
+from posiboard.accounts.models import User
+from posiboard.competitions.models import AuditEntry, Competition
+from posiboard_scoring.errors import InputError
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+def audit(competition: Competition, actor: User | None, action: str) -> None:
+    AuditEntry.objects.create(
+        competition=competition, actor=actor.email if actor else "Posiboard", action=action
+    )
+
+
+def outdate_boards(competition: Competition) -> None:
+    competition.phases.update(results_version=models.F("results_version") + 1)
+
+
+def lock(row: models.Model) -> None:
+    """Lock a row until the transaction ends, and read it afresh. The order is competition, team, phase."""
+    latest = type(row)._base_manager.select_for_update(no_key=True).get(pk=row.pk)
+    for field in row._meta.concrete_fields:
+        setattr(row, field.attname, getattr(latest, field.attname))
+
+
+def validate(row: Row) -> Row:
+    try:
+        row.full_clean()
+    except ValidationError as error:
+        raise InputError(
+            *(
+                message if field == NON_FIELD_ERRORS else f"{field}: {message}"
+                for field, messages in error.message_dict.items()
+                for message in messages
+            )
+        ) from None
+    return row
+
+
+def change(row: models.Model, fields: dict[str, Any]) -> list[str]:
+    """Lock the row, then validate and save these fields. Returns the names of those that differ."""
+    lock(row)
+    changed = [name for name, value in fields.items() if getattr(row, name) != value]
+    for name in changed:
+        setattr(row, name, fields[name])
+    validate(row).save(update_fields=changed)
+    return changed

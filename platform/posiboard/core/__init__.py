@@ -1,0 +1,1 @@
+"""What every app builds on: storage, the job queue, limits and refusals."""

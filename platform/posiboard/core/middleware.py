@@ -1,0 +1,57 @@
+"""Turns refusals into replies, and refuses an oversized request before its body is read."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+
+from posiboard.core.refusals import UnavailableError, status_of
+from posiboard_scoring.errors import InputError, TooLargeError
+
+View = TypeVar("View")
+#: Room for the form fields and multipart framing around a file that is exactly at its limit.
+_FRAMING = 100_000
+
+
+def accepts_up_to(setting: str) -> Callable[[View], View]:
+    """Let a view, or a view class, take a body as large as the setting of this name."""
+
+    def mark(view: View) -> View:
+        view.body_limit_setting = setting  # type: ignore[attr-defined]
+        return view
+
+    return mark
+
+
+def refusal_response(request: HttpRequest, error: InputError) -> HttpResponse:
+    status = status_of(error)
+    headers = {"Retry-After": "60" if status == 429 else "10"} if status in (429, 503) else {}
+    if (
+        request.path.startswith("/api/")
+        or request.get_preferred_type(["text/html", "application/json"]) == "application/json"
+    ):
+        return JsonResponse({"errors": error.messages}, status=status, headers=headers)
+    # Without the request, as the session is out of reach when the database is down.
+    page = render_to_string("refused.html", {"causes": error.messages})
+    return HttpResponse(page, status=status, headers=headers)
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
+        length = request.META.get("CONTENT_LENGTH") or "0"
+        setting = getattr(getattr(view, "cls", view), "body_limit_setting", "DATA_UPLOAD_MAX_MEMORY_SIZE")
+        limit = getattr(settings, setting)
+        if length.isdecimal() and int(length) > limit + _FRAMING:
+            return refusal_response(
+                request, TooLargeError(f"The upload is over the limit of {limit / 1e6:.0f} MB.")
+            )
+        return None
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if isinstance(exception, OperationalError | InterfaceError):
+            exception = UnavailableError("The database is not answering. Try again in a moment.")
+        return refusal_response(request, exception) if isinstance(exception, InputError) else None

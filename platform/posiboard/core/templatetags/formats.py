@@ -1,0 +1,43 @@
+"""Formats that every template has."""
+
+from datetime import UTC, datetime, timedelta, timezone
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+register = template.Library()
+
+ANYWHERE_ON_EARTH = timezone(timedelta(hours=-12))
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    """HTML in the text stays text."""
+    return mark_safe(_MARKDOWN.render(text))
+
+
+@register.filter
+def instant(moment: datetime) -> SafeString:
+    """In UTC, to the second."""
+    utc = moment.astimezone(UTC)
+    return format_html('<time datetime="{}">{} UTC</time>', utc.isoformat(), f"{utc:%Y-%m-%d %H:%M:%S}")
+
+
+@register.filter
+def deadline(moment: datetime) -> SafeString:
+    """In UTC and Anywhere on Earth. The page's script adds the reader's own time."""
+    return format_html(
+        '<span class="deadline">{}<small>{} Anywhere on Earth</small><small data-local-time="{}"></small></span>',
+        instant(moment),
+        f"{moment.astimezone(ANYWHERE_ON_EARTH):%Y-%m-%d %H:%M:%S}",
+        moment.isoformat(),
+    )
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}:{rest:02d}"

@@ -1,0 +1,1 @@
+"""Logfiles, ground truth, floor maps and their downloads."""

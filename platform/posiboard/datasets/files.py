@@ -1,0 +1,99 @@
+"""Files on their way in: from a browser, a folder or a ZIP."""
+
+import hashlib
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, BinaryIO, Self, TypedDict
+from zipfile import ZipFile, ZipInfo
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+
+from posiboard_scoring import archives
+from posiboard_scoring.errors import Problem, TooLargeError
+
+CHUNK = 1 << 20
+
+
+@dataclass(frozen=True)
+class Incoming:
+    #: With its folders, separated by "/".
+    name: str
+    size: int
+    open: Callable[[], AbstractContextManager[BinaryIO]]
+
+    @classmethod
+    def uploaded(cls, upload: UploadedFile) -> Self:
+        def rewound() -> AbstractContextManager[Any]:
+            upload.seek(0)
+            return nullcontext(upload.file)
+
+        return cls(upload.name or "", upload.size or 0, rewound)
+
+    @classmethod
+    def at(cls, path: Path, name: str) -> Self:
+        return cls(name, path.stat().st_size, lambda: path.open("rb"))
+
+    @property
+    def path(self) -> PurePosixPath:
+        return PurePosixPath(self.name)
+
+    def require_at_most(self, limit: int) -> None:
+        if self.size > limit:
+            raise TooLargeError(Problem(f"It is over the limit of {limit / 1e6:,.0f} MB.", self.name))
+
+    def read(self, limit: int) -> bytes:
+        self.require_at_most(limit)
+        with self.open() as file:
+            return file.read()
+
+
+@contextmanager
+def unpacked(files: Iterable[Incoming]) -> Iterator[list[Incoming]]:
+    """The files, with each ZIP among them replaced by its members."""
+    with ExitStack() as stack:
+        found = []
+        for file in files:
+            found += stack.enter_context(members_of(file)) if file.path.suffix.lower() == ".zip" else [file]
+        yield found
+
+
+@contextmanager
+def members_of(file: Incoming) -> Iterator[list[Incoming]]:
+    with file.open() as source:
+        with archives.refusing_broken(file.name):
+            archive = ZipFile(source)
+        with archive:
+            members = archives.members(archive, limit=settings.BUNDLE_LIMIT)
+            yield [
+                Incoming(name, info.file_size, partial(_member, archive, info, file.name))
+                for name, info in members
+            ]
+
+
+@contextmanager
+def _member(archive: ZipFile, info: ZipInfo, archive_name: str) -> Iterator[Any]:
+    with archives.refusing_broken(archive_name), archive.open(info) as member:
+        yield member
+
+
+class Checksums(TypedDict):
+    size: int
+    sha256: str
+    #: Lets a ZIP of stored files be laid out without reading them.
+    crc32: int
+
+
+def checksums(file: IO[bytes]) -> Checksums:
+    """Reads the whole file, and leaves it at its start."""
+    file.seek(0)
+    size, sha256, crc32 = 0, hashlib.sha256(), 0
+    while chunk := file.read(CHUNK):
+        size, crc32 = size + len(chunk), zlib.crc32(chunk, crc32)
+        sha256.update(chunk)
+    file.seek(0)
+    return Checksums(size=size, sha256=sha256.hexdigest(), crc32=crc32)

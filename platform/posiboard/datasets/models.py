@@ -1,0 +1,144 @@
+from django.db import models
+from django.utils import timezone
+
+from posiboard.competitions.models import Competition
+from posiboard.core.storage import FileKeyField
+from posiboard_scoring.public_site import Span
+
+
+class Logfile(models.Model):
+    """Of an evaluation logfile, only `name`, `role`, `size`, `sha256`, the span, `phone`, `counts`,
+    `wifi_gaps`, `gnss_place` and the file behind `public_key` may ever reach a non-organizer."""
+
+    class Role(models.TextChoices):
+        TRAINING = "training"
+        VALIDATION = "validation"
+        EVALUATION = "evaluation"
+
+    class Status(models.TextChoices):
+        PROCESSING = "processing"
+        READY = "ready"
+        FAILED = "failed"
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="logfiles")
+    role = models.CharField(max_length=10, choices=Role)
+    status = models.CharField(max_length=10, choices=Status, default=Status.PROCESSING)
+    #: Without its extension. An evaluation logfile has none until it is published.
+    name = models.CharField(max_length=200, blank=True)
+    published = models.DateTimeField(null=True, blank=True)
+    uploaded = models.DateTimeField(default=timezone.now)
+
+    #: With its folder and extension.
+    original_name = models.CharField(max_length=500)
+    original_key = FileKeyField()
+    #: What teams get: the original, or for an evaluation logfile a copy without landmarks.
+    public_key = FileKeyField(blank=True)
+    size = models.BigIntegerField(default=0)
+    sha256 = models.CharField(max_length=64, blank=True)
+    crc32 = models.BigIntegerField(default=0)
+
+    start = models.FloatField(null=True, blank=True)
+    end = models.FloatField(null=True, blank=True)
+    phone = models.CharField(max_length=200, blank=True)
+    #: Published lines by tag, without POSI.
+    counts = models.JSONField(default=dict, blank=True)
+    wifi_gaps = models.JSONField(default=list, blank=True)
+    gnss_place = models.JSONField(null=True, blank=True)
+
+    #: Whether the landmarks came in a CSV or were corrected, so that the logfile's own are not the truth.
+    separate_truth = models.BooleanField(default=False)
+    placeholders = models.PositiveIntegerField(default=0)
+    #: Lines with an unknown tag that the public copy leaves out, by tag.
+    held_back = models.JSONField(default=dict, blank=True)
+    #: Recognises the recording, whatever its name and landmarks.
+    fingerprint = models.JSONField(default=dict, blank=True)
+    #: What the organizers should know, or why it failed.
+    notes = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        ordering = ["name", "original_name"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["competition", "role", "name"],
+                condition=~models.Q(name=""),
+                name="one_logfile_of_a_name",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name or "an unpublished logfile"
+
+    @property
+    def span(self) -> Span | None:
+        return None if self.start is None or self.end is None else Span(self.start, self.end)
+
+    @property
+    def seconds(self) -> float:
+        return self.span.end - self.span.start if self.span else 0
+
+
+class Landmark(models.Model):
+    logfile = models.ForeignKey(Logfile, models.CASCADE, related_name="landmarks")
+    time = models.FloatField()
+    latitude = models.FloatField()
+    longitude = models.FloatField()
+    floor = models.IntegerField()
+    building = models.IntegerField(null=True, blank=True)
+    #: Why it is left out of the scoring; empty if it counts.
+    excluded = models.CharField("reason to exclude it", max_length=200, blank=True)
+
+    class Meta:
+        ordering = ["time", "pk"]
+
+    def __str__(self) -> str:
+        return f"landmark {self.pk}"
+
+
+class FloorPlan(models.Model):
+    """A stored floor map. Public with its competition."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="floor_plans")
+    #: The image's file name.
+    name = models.CharField(max_length=200)
+    key = FileKeyField()
+    size = models.BigIntegerField()
+    sha256 = models.CharField(max_length=64)
+    crc32 = models.BigIntegerField()
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    floor = models.IntegerField()
+    building = models.IntegerField()
+    latitude = models.FloatField("latitude of the centre")
+    longitude = models.FloatField("longitude of the centre")
+    rotation = models.FloatField("rotation in degrees")
+    metres_per_pixel = models.FloatField()
+    published = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["building", "floor"]
+        constraints = [
+            models.UniqueConstraint(fields=["competition", "building", "floor"], name="one_plan_of_a_floor")
+        ]
+
+    def __str__(self) -> str:
+        return f"building {self.building}, floor {self.floor}"
+
+
+class Attachment(models.Model):
+    """Any other file, or a link."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="attachments")
+    title = models.CharField(max_length=200)
+    link = models.URLField(max_length=1000, blank=True)
+    name = models.CharField(max_length=200, blank=True)
+    key = FileKeyField(blank=True)
+    size = models.BigIntegerField(default=0)
+    sha256 = models.CharField(max_length=64, blank=True)
+    crc32 = models.BigIntegerField(default=0)
+    published = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["title"]
+
+    def __str__(self) -> str:
+        return self.title

@@ -1,0 +1,99 @@
+"""Reading a competition's data: what is public, and the ground truth."""
+
+from itertools import groupby
+from operator import itemgetter
+
+from django.db.models import QuerySet
+
+from posiboard.accounts.models import Viewer
+from posiboard.competitions.access import is_organizer, team_of
+from posiboard.competitions.models import Competition, Phase, Team
+from posiboard.core.storage import read_stored
+from posiboard.datasets.models import FloorPlan, Landmark, Logfile
+from posiboard_scoring.floormap import Calibration, FloorMap
+from posiboard_scoring.public_site import PublicSite
+from posiboard_scoring.track import Track
+
+
+def role_of(phase: Phase) -> Logfile.Role:
+    return Logfile.Role.EVALUATION if phase.has_hidden_truth else Logfile.Role.VALIDATION
+
+
+def published_logfiles(competition: Competition) -> QuerySet[Logfile]:
+    return competition.logfiles.filter(published__isnull=False).defer("fingerprint")
+
+
+def logfiles_of(phase: Phase) -> QuerySet[Logfile]:
+    return published_logfiles(phase.competition).filter(role=role_of(phase))
+
+
+def open_roles(competition: Competition) -> list[Logfile.Role]:
+    """The roles whose published logfiles can be downloaded now."""
+    if competition.published is None:
+        return []
+    validation = [phase for phase in competition.phases.all() if not phase.has_hidden_truth]
+    hidden = [phase for phase in competition.phases.all() if phase.has_hidden_truth]
+    uploads = [phase for phase in hidden if phase.takes == Phase.Takes.UPLOADS]
+    # A team that had seen a walk could prepare for its trial.
+    still_to_stream = any(phase not in uploads and not phase.has_closed() for phase in hidden)
+    roles = [Logfile.Role.TRAINING]
+    if not validation or any(phase.has_started() for phase in validation):
+        roles.append(Logfile.Role.VALIDATION)
+    if not still_to_stream and (competition.truth_released or any(phase.has_started() for phase in uploads)):
+        roles.append(Logfile.Role.EVALUATION)
+    return roles
+
+
+def may_download(viewer: Viewer, competition: Competition) -> bool:
+    if not competition.downloads_need_approval or is_organizer(viewer, competition):
+        return True
+    team = team_of(viewer, competition)
+    return team is not None and team.status == Team.Status.APPROVED
+
+
+def landmarks_by_logfile(logfiles: QuerySet[Logfile]) -> dict[int, Track]:
+    """The landmarks that count, by the primary key of their logfile."""
+    counted = Landmark.objects.filter(logfile__in=logfiles, excluded="").order_by("logfile_id", "time", "pk")
+    rows = counted.values_list("logfile_id", "time", "latitude", "longitude", "floor", "building")
+    tracks = {}
+    for logfile, group in groupby(rows, itemgetter(0)):
+        _, time, latitude, longitude, floor, building = zip(*group, strict=True)
+        tracks[logfile] = Track.of(time, latitude, longitude, floor, None if None in building else building)
+    return tracks
+
+
+def landmarks_by_name(logfiles: QuerySet[Logfile]) -> dict[str, Track]:
+    tracks = landmarks_by_logfile(logfiles)
+    return {name: tracks[pk] for name, pk in sorted(logfiles.values_list("name", "pk")) if pk in tracks}
+
+
+def truth_of(phase: Phase) -> dict[str, Track]:
+    """Secret, unless the phase's disclosure is EVERYTHING."""
+    return landmarks_by_name(logfiles_of(phase))
+
+
+def public_site(phase: Phase) -> PublicSite:
+    """All that the format check may know."""
+    logfiles = list(logfiles_of(phase))
+    training = published_logfiles(phase.competition).filter(role=Logfile.Role.TRAINING)
+    return PublicSite.of(
+        {logfile.name: logfile.span for logfile in sorted(logfiles, key=lambda logfile: logfile.name)},
+        landmarks_by_logfile(training).values(),
+        [tuple(logfile.gnss_place) for logfile in logfiles if logfile.gnss_place],
+    )
+
+
+def calibration_of(plan: FloorPlan) -> Calibration:
+    return Calibration(
+        plan.name,
+        plan.floor,
+        plan.building,
+        plan.latitude,
+        plan.longitude,
+        plan.rotation,
+        plan.metres_per_pixel,
+    )
+
+
+def floor_maps(plans: QuerySet[FloorPlan]) -> list[FloorMap]:
+    return [FloorMap(calibration_of(plan), plan.width, plan.height, read_stored(plan.key)) for plan in plans]

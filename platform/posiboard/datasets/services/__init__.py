@@ -1,0 +1,1 @@
+"""Every write to logfiles, ground truth, floor plans and attachments."""

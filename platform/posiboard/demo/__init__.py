@@ -1,0 +1,1 @@
+"""A simulated competition to look around in."""

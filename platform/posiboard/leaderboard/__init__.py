@@ -1,0 +1,1 @@
+"""Ranked boards, figures, reports and exports."""

@@ -1,0 +1,182 @@
+"""One set of settings for both ways to run. With no POSIBOARD_* variable set, it is the embedded site."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+
+import posiboard_static
+import posiboard_templates
+from posiboard.data_folder import data_folder, kept_secret
+
+django_stubs_ext.monkeypatch()
+env = environ.Env()
+env.prefix = "POSIBOARD_"
+MEGABYTE = 1_000_000
+
+DATA_DIR = data_folder()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+SECRET_KEY = env.str("SECRET_KEY", "") or kept_secret(DATA_DIR / "secret-key")
+DEBUG = env.bool("DEBUG", False)
+
+SITE_URL = (env.str("URL", "") or "http://127.0.0.1:8000").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(SITE_URL).hostname]
+
+SUBMISSION_LIMIT = env.int("SUBMISSION_LIMIT_MB", 100) * MEGABYTE
+LOGFILE_LIMIT = env.int("LOGFILE_LIMIT_MB", 1000) * MEGABYTE
+#: For a bundle or a ZIP of logfiles, also once unpacked.
+BUNDLE_LIMIT = env.int("BUNDLE_LIMIT_MB", 20_000) * MEGABYTE
+UPLOADS_A_MINUTE = 60
+
+INSTALLED_APPS = [
+    "posiboard.core",
+    "posiboard.accounts",
+    "posiboard.competitions",
+    "posiboard.datasets",
+    "posiboard.submissions",
+    "posiboard.leaderboard",
+    "posiboard.trials",
+    "posiboard.organizer",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.orcid",
+    "django_htmx",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "posiboard.core.middleware.RefusalMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+ROOT_URLCONF = "posiboard.urls"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+DATABASES: dict[str, dict[str, Any]]
+if database_url := env.str("DATABASE_URL", ""):
+    DATABASES = {"default": env.db_url_config(database_url)}
+else:
+    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "posiboard.sqlite3"}}
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # SQLite ignores select_for_update, so each transaction takes the write lock at its start.
+    DATABASES["default"]["CONN_MAX_AGE"] = None
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+else:
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 12, "timeout": 5}
+# In the database, so that the limits on sign-ins hold across processes.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}}
+
+#: Empty on the embedded site, where each worker has a broker in its own memory.
+BROKER_URL = env.str("BROKER_URL", "")
+
+STORAGES: dict[str, dict[str, Any]] = {
+    "default": {
+        "BACKEND": "posiboard.core.storage.DurableFolder",
+        "OPTIONS": {"location": DATA_DIR / "files"},
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [
+    *posiboard_static.__path__,
+    *(
+        ("plotly", Path(spec.origin).with_name("package_data"))
+        for spec in [find_spec("plotly")]
+        if spec and spec.origin
+    ),
+]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 0 if DEBUG else 3600
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": list(posiboard_templates.__path__),
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["django.templatetags.static", "posiboard.core.templatetags.formats"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        # Plotly styles its figures inline, and draws maps and PNG files through data: and blob: images.
+        "style-src": ["'self'", "'unsafe-inline'"],
+        "img-src": ["'self'", "data:", "blob:"],
+        "base-uri": ["'none'"],
+        "object-src": ["'none'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_REDIRECT_URL = "/"
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+
+SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
+globals().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", f"posiboard@{urlsplit(SITE_URL).hostname}")
+EMAIL_TIMEOUT = 20
+ACCOUNT_EMAIL_VERIFICATION = "mandatory" if SENDS_MAIL else "none"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "posiboard.accounts.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "posiboard.core.api_errors.handle_exception",
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    # Django logs each refused request with its path, and some paths are credentials.
+    "loggers": {"django": {"level": "ERROR"}},
+}

@@ -1,0 +1,1 @@
+"""Immutable submissions, tries, and an evaluation for each scoring."""

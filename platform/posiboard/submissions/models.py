@@ -1,0 +1,109 @@
+from uuid import uuid4
+
+from django.db import models
+from django.utils import timezone
+
+from posiboard.competitions.models import Phase, Team
+from posiboard.core.storage import FileKeyField
+from posiboard_scoring.rules import Rules, rules_named
+
+
+class Submission(models.Model):
+    """What a team sent. Only its status ever changes."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        SCORING = "scoring"
+        SCORED = "scored"
+        #: It does not count, and has cost no try.
+        FAILED = "failed"
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    phase = models.ForeignKey(Phase, models.PROTECT, related_name="submissions")
+    team = models.ForeignKey(Team, models.PROTECT, related_name="submissions")
+    received = models.DateTimeField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    file_name = models.CharField(max_length=255)
+    #: The file as it was sent. Several files are kept as one ZIP.
+    file_key = FileKeyField()
+    size = models.BigIntegerField()
+    sha256 = models.CharField(max_length=64)
+    #: The estimates as they were read on receipt, so that a rescoring never reads them differently.
+    estimates_key = FileKeyField()
+    #: The names of the logfiles that it covers.
+    logfiles = models.JSONField()
+    warnings = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        ordering = ["received", "id"]
+        indexes = [models.Index(fields=["phase", "received"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["team", "phase", "sha256"],
+                condition=~models.Q(status="failed"),
+                name="one_submission_of_a_file",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+
+class Revision(models.Model):
+    """The rules and the truth of a phase at one time. Never changed, and as secret as the truth."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    phase = models.ForeignKey(Phase, models.PROTECT, related_name="revisions")
+    number = models.PositiveIntegerField()
+    preset = models.CharField(max_length=20)
+    numbers = models.JSONField()
+    #: The names of the phase's logfiles, also of those with no landmark that counts.
+    logfiles = models.JSONField()
+    truth = models.BinaryField()
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["phase", "number"], name="one_revision_of_a_number")]
+
+    def __str__(self) -> str:
+        return f"revision {self.number}"
+
+    @property
+    def rules(self) -> Rules:
+        return rules_named(self.preset, **self.numbers)
+
+
+class Evaluation(models.Model):
+    """One scoring of a submission. Its results are written once."""
+
+    submission = models.ForeignKey(Submission, models.PROTECT, related_name="evaluations")
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="evaluations")
+    scored = models.DateTimeField(null=True, blank=True)
+    #: Of all its landmarks, pooled.
+    score = models.FloatField(null=True, blank=True)
+    mean = models.FloatField(null=True, blank=True)
+    points = models.BinaryField(default=b"")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["submission", "revision"], name="one_scoring_in_a_revision")
+        ]
+        indexes = [
+            models.Index(fields=["revision"], condition=models.Q(scored=None), name="unscored_evaluations")
+        ]
+
+    def __str__(self) -> str:
+        return f"evaluation {self.pk}"
+
+
+class Grant(models.Model):
+    """One more try for a team."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="grants")
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="grants")
+    #: Where tries are for each logfile, the one that it is for. Empty for all.
+    logfile = models.CharField(max_length=200, blank=True)
+
+    def __str__(self) -> str:
+        return f"a try for {self.team}"

@@ -1,0 +1,1 @@
+"""Every write to submissions, tries and evaluations."""

@@ -1,0 +1,140 @@
+"""The way of a submission into the site. Pages, API and trials all come through here."""
+
+import hashlib
+import io
+import zipfile
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from posiboard.accounts.models import User
+from posiboard.competitions.models import Phase, Team
+from posiboard.competitions.services.records import audit, lock
+from posiboard.core.rates import limit_rate
+from posiboard.core.refusals import NotAllowedError
+from posiboard.core.storage import discard, store, storing
+from posiboard.datasets.selectors import public_site
+from posiboard.submissions.models import Grant, Submission
+from posiboard.submissions.packing import pack_tracks
+from posiboard.submissions.services.rescoring import queue_scoring
+from posiboard.submissions.tries import require_tries, tries_of
+from posiboard_scoring.errors import InputError
+from posiboard_scoring.submission.reading import Checked, Upload, read_submission
+
+
+def require_entry(team: Team, phase: Phase, at: datetime) -> None:
+    """Refuse unless this team may spend a try in this phase at this time."""
+    if team.status != Team.Status.APPROVED:
+        raise NotAllowedError(f"Your team is {team.get_status_display().lower()}, so it cannot submit.")
+    if team.terms_accepted is None:
+        raise NotAllowedError("Your team must accept the terms before it submits.")
+    if phase.competition.published is None or not phase.has_started(at):
+        raise NotAllowedError("This phase has not opened.")
+    if phase.has_closed(at):
+        raise NotAllowedError(f"This phase closed at {phase.closes:%Y-%m-%d %H:%M:%S} UTC.")
+
+
+def check(team: Team, phase: Phase, uploads: Sequence[Upload]) -> Checked:
+    """The format check alone, which is free."""
+    _count_upload(team)
+    return _read(team, phase, uploads, timezone.now())
+
+
+def submit(
+    team: Team, phase: Phase, uploads: Sequence[Upload], received: datetime | None = None
+) -> tuple[Submission, bool]:
+    """Spend a try. Returns the submission and whether it is new: a file sent again is the same submission."""
+    received = received or timezone.now()
+    _count_upload(team)
+    file = as_one_file(uploads)
+    if earlier := _sent_before(team, phase, hashlib.sha256(file.data).hexdigest()):
+        return earlier, False
+    checked = _read(team, phase, uploads, received)
+
+    def take_a_try() -> None:
+        require_entry(team, phase, received)
+        require_tries(tries_of(team, phase, checked.estimates))
+
+    return record(team, phase, file, checked, received, guard=take_a_try)
+
+
+def record(
+    team: Team,
+    phase: Phase,
+    file: Upload,
+    checked: Checked,
+    received: datetime,
+    guard: Callable[[], None] = lambda: None,
+) -> tuple[Submission, bool]:
+    """Store a submission and queue its scoring. It checks nothing but `guard`, under the lock on the team."""
+    sha256 = hashlib.sha256(file.data).hexdigest()
+    with storing() as keys:
+        keys.append(store("submissions", file.data))
+        keys.append(store("estimates", pack_tracks(checked.estimates)))
+        with transaction.atomic():
+            lock(team)
+            if earlier := _sent_before(team, phase, sha256):
+                discard(*keys)
+                return earlier, False
+            lock(phase)
+            guard()
+            submission = Submission.objects.create(
+                team=team,
+                phase=phase,
+                received=received,
+                file_name="".join(filter(str.isprintable, file.name))[-255:],
+                file_key=keys[0],
+                size=len(file.data),
+                sha256=sha256,
+                estimates_key=keys[1],
+                logfiles=sorted(checked.estimates),
+                warnings=checked.warnings,
+            )
+            Team.objects.filter(pk=team.pk, entered=None).update(entered=received)
+            queue_scoring(submission)
+    return submission, True
+
+
+@transaction.atomic
+def grant_try(team: Team, phase: Phase, actor: User | None, reason: str, logfile: str = "") -> None:
+    Grant.objects.create(team=team, phase=phase, logfile=logfile)
+    scope = f" for {logfile}" if logfile else ""
+    audit(phase.competition, actor, f"Granted {team} a try{scope} in {phase.slug}. {reason}".strip())
+
+
+def as_one_file(uploads: Sequence[Upload]) -> Upload:
+    """Several files as a ZIP whose bytes depend on their names and contents alone."""
+    if not uploads:
+        raise InputError("No file came with the request. Send it in the multipart field `file`.")
+    if len(uploads) == 1:
+        return uploads[0]
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for upload in sorted(uploads, key=lambda upload: upload.name):
+            archive.writestr(zipfile.ZipInfo(upload.name), upload.data)
+    return Upload("submission.zip", content.getvalue())
+
+
+@transaction.atomic
+def _count_upload(team: Team) -> None:
+    lock(team)
+    limit_rate(f"uploads:{team.pk}", a_minute=settings.UPLOADS_A_MINUTE, what="uploads")
+
+
+def _sent_before(team: Team, phase: Phase, sha256: str) -> Submission | None:
+    return (
+        team.submissions.filter(phase=phase, sha256=sha256).exclude(status=Submission.Status.FAILED).first()
+    )
+
+
+def _read(team: Team, phase: Phase, uploads: Sequence[Upload], at: datetime) -> Checked:
+    require_entry(team, phase, at)
+    if phase.takes != Phase.Takes.UPLOADS:
+        raise NotAllowedError(f"This phase takes {phase.get_takes_display().lower()}, not uploads.")
+    site = public_site(phase)
+    if not site.spans:
+        raise NotAllowedError("This phase has no published logfiles yet.")
+    return read_submission(uploads, site, phase.competition.rules, limit=settings.SUBMISSION_LIMIT)

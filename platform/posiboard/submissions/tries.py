@@ -1,0 +1,80 @@
+"""How many tries a team has left."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from posiboard.competitions.models import Phase, Team
+from posiboard.competitions.visibility import invites_probing
+from posiboard.core.refusals import ConflictError
+from posiboard.submissions.models import Submission
+
+#: Where a team sees its scores and has many tries on hidden truth, they are rationed.
+MOST_A_DAY = 2
+MOST_IN_ALL = 20
+DAY = timedelta(hours=24)
+
+#: When a try was spent, and on which logfiles.
+Spent = tuple[datetime, Collection[str]]
+
+
+@dataclass(frozen=True)
+class Tries:
+    allowed: int
+    used: int
+    #: Set while the day's ration is used up.
+    next_at: datetime | None = None
+
+    @property
+    def left(self) -> int:
+        return max(self.allowed - self.used, 0)
+
+
+def is_rationed(phase: Phase) -> bool:
+    return phase.kind == Phase.Kind.OPEN or (invites_probing(phase) and not phase.is_sealed())
+
+
+def tries_allowed(phase: Phase) -> int | None:
+    """Before any grant. None for no limit."""
+    if not phase.has_hidden_truth:
+        return phase.tries
+    return min(phase.tries or MOST_IN_ALL, MOST_IN_ALL) if is_rationed(phase) else phase.tries_set
+
+
+def tries_of(
+    team: Team, phase: Phase, logfiles: Iterable[str], spent: Sequence[Spent] | None = None
+) -> dict[str, Tries]:
+    """By logfile, or under the one key "" where a try covers them all. Empty where there is no limit.
+
+    What is `spent` are the team's submissions, unless the caller counts something else.
+    """
+    allowed = tries_allowed(phase)
+    if allowed is None:
+        return {}
+    if spent is None:
+        counted = team.submissions.filter(phase=phase).exclude(status=Submission.Status.FAILED)
+        spent = list(counted.values_list("received", "logfiles"))
+    grants = list(team.grants.filter(phase=phase).values_list("logfile", flat=True))
+    tries = {}
+    for name in [""] if phase.competition.rules.pooled else logfiles:
+        times = sorted(at for at, covered in spent if not name or name in covered)
+        today = [at for at in times if at > timezone.now() - DAY]
+        next_at = today[-MOST_A_DAY] + DAY if is_rationed(phase) and len(today) >= MOST_A_DAY else None
+        tries[name] = Tries(allowed + sum(grant in ("", name) for grant in grants), len(times), next_at)
+    return tries
+
+
+def require_tries(tries: dict[str, Tries]) -> None:
+    causes = []
+    for name, each in tries.items():
+        scope = f"for {name}" if name else "in this phase"
+        if not each.left:
+            causes.append(f"Your team has no tries left {scope}: it has used {each.used} of {each.allowed}.")
+        elif each.next_at:
+            causes.append(
+                f"A team has {MOST_A_DAY} tries in 24 hours {scope}. Your next is at {each.next_at:%Y-%m-%d %H:%M:%S} UTC."
+            )
+    if causes:
+        raise ConflictError(*causes)

@@ -1,0 +1,1 @@
+"""Live trials over the EvaalAPI."""

@@ -1,0 +1,16 @@
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("posiboard.leaderboard.urls")),
+    path("", include("posiboard.trials.urls")),
+    path("api/v1/", include("posiboard.api.urls")),
+    path("", include("posiboard.competitions.urls")),
+    path("", include("posiboard.datasets.urls")),
+    path("", include("posiboard.portal.urls")),
+    path("organize/", include("posiboard.organizer.urls")),
+    path("", include("posiboard.accounts.urls")),
+    path("accounts/", include("allauth.urls")),
+    path("", include("posiboard.operations.urls")),
+    path("admin/", admin.site.urls),
+]

@@ -1,0 +1,120 @@
+"""A real site in processes of its own, on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import httpx
+import psutil
+
+from tests.support.walks import logfile_text
+
+BUNDLE_TOML = """slug = "walks"
+title = "Made-up walks"
+
+[[phases]]
+slug = "final"
+kind = "final"
+results = "live"
+opens = 2020-01-01T00:00:00Z
+"""
+
+
+def write_bundle(folder, toml=BUNDLE_TOML):
+    files = {"training/survey.txt": logfile_text(9), "competition.toml": toml.encode()}
+    files |= {f"evaluation/logfile0{walk}.txt": logfile_text(walk) for walk in (1, 2)}
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    return folder
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def eventually(condition, seconds=60):
+    """The first true value of `condition`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still not so after {seconds} s"
+        time.sleep(0.05)
+    return value
+
+
+def kill_family(process):
+    """kill -9 for a process that we started, and for its descendants."""
+    if process.poll() is None:
+        parent = psutil.Process(process.pid)
+        for member in [parent, *parent.children(recursive=True)]:
+            try:
+                member.kill()
+            except psutil.NoSuchProcess:
+                continue
+    process.wait()
+
+
+class Site:
+    """A data folder and the commands that run on it. `variables` are further POSIBOARD_* settings."""
+
+    def __init__(self, folder, command=(sys.executable, "-m", "posiboard"), **variables):
+        self.folder = folder
+        self.command = command
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = folder / "output.log"
+        folder.mkdir(parents=True, exist_ok=True)
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("POSIBOARD_", "DJANGO_"))
+        }
+        own = {
+            f"POSIBOARD_{name}": str(value)
+            for name, value in {"DATA_DIR": folder / "data", **variables}.items()
+        }
+        self.environment = inherited | own | {"PYTHONUNBUFFERED": "1"}
+
+    def run(self, *arguments, check=True):
+        command = [*self.command, *map(str, arguments)]
+        done = subprocess.run(
+            command, env=self.environment, cwd=self.folder, capture_output=True, text=True, timeout=600
+        )
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def add_team(self, slug, name):
+        """Its token."""
+        return self.run("team", "add", slug, name).stdout.splitlines()[-1]
+
+    @contextmanager
+    def running(self, *arguments):
+        with self.log.open("a") as log:
+            command = [*self.command, *map(str, arguments)]
+            process = subprocess.Popen(command, env=self.environment, cwd=self.folder, stdout=log, stderr=log)
+        try:
+            yield process
+        finally:
+            kill_family(process)
+
+    @contextmanager
+    def serving(self, *options, command="serve"):
+        with self.running(command, "--port", self.port, *options) as process:
+            eventually(lambda: self._answers() or process.poll() is not None, 120)
+            assert process.poll() is None, self.log.read_text()
+            yield process
+
+    def client(self, token=None):
+        headers = {"Authorization": f"Token {token}"} if token else {}
+        return httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+
+    def _answers(self):
+        try:
+            with self.client() as client:
+                return client.get("/healthz").status_code == 200
+        except httpx.TransportError:
+            return False
