@@ -50,7 +50,7 @@ def _bell(lane: str) -> threading.Event:
 
 
 def wake(lane: str) -> None:
-    """Wake a worker, without waiting for the broker. A lost message only delays a job until the next sweep."""
+    """Wake a worker, without waiting for the broker. The next sweep makes up for a lost message."""
     _bell(lane).set()
 
 

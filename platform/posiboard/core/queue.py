@@ -94,7 +94,7 @@ _recurring: list[Callable[[], None]] = []
 
 
 def job(name: str, lane: Lane) -> Callable[[Callable[..., None]], JobKind]:
-    """Define a job, in an app's `jobs` module. The function takes its `Attempt`, then JSON keyword arguments."""
+    """Define a job, in an app's `jobs` module. It takes its `Attempt`, then JSON keyword arguments."""
 
     def register(work: Callable[..., None]) -> JobKind:
         _registered[name] = JobKind(name, lane, work)

@@ -33,7 +33,11 @@ class Worker:
 
     def run(self) -> None:
         app = broker.celery_app()
-        app.task(name=broker.DRAIN_TASK)(lambda: self._drain())
+
+        def drain() -> None:
+            self._drain()
+
+        app.task(drain, name=broker.DRAIN_TASK)
         self._repeat(self._show_life, SWEEP_SECONDS)
         self._repeat(queue.sweep, SWEEP_SECONDS)
         self._repeat(self._look_for_work, SWEEP_SECONDS if settings.BROKER_URL else POLL_SECONDS)

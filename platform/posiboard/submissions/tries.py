@@ -74,7 +74,8 @@ def require_tries(tries: dict[str, Tries]) -> None:
             causes.append(f"Your team has no tries left {scope}: it has used {each.used} of {each.allowed}.")
         elif each.next_at:
             causes.append(
-                f"A team has {MOST_A_DAY} tries in 24 hours {scope}. Your next is at {each.next_at:%Y-%m-%d %H:%M:%S} UTC."
+                f"A team has {MOST_A_DAY} tries in 24 hours {scope}. "
+                f"Your next is at {each.next_at:%Y-%m-%d %H:%M:%S} UTC."
             )
     if causes:
         raise ConflictError(*causes)

@@ -31,7 +31,8 @@ def change_competition(competition: Competition, actor: User | None, **fields: A
     phases = Phase.objects.filter(competition=competition)
     if "preset" in changed and phases.filter(latest_revision__gt=0).exists():
         raise ConflictError(
-            "The preset decides what a submission holds, so it stays once there is one. Its numbers can change."
+            "The preset decides what a submission holds, so it stays once there is one. "
+            "Its numbers can change."
         )
     for phase in phases:
         _check_phase(phase)
@@ -81,7 +82,8 @@ def change_phase(phase: Phase, actor: User | None, **fields: Any) -> None:
             raise ConflictError("A phase keeps its kind, and what it takes, once it has a submission.")
         if was_coarse and not invites_probing(phase):
             raise ConflictError(
-                "Teams have had more than three tries here, so the full table would help them locate landmarks. Keep the tries above three."
+                "Teams have had more than three tries here, so the full table would help them locate "
+                "landmarks. Keep the tries above three."
             )
     if changed:
         values = ", ".join(f"{name} to {getattr(phase, name)}" for name in changed)

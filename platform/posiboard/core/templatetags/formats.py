@@ -30,7 +30,8 @@ def instant(moment: datetime) -> SafeString:
 def deadline(moment: datetime) -> SafeString:
     """In UTC and Anywhere on Earth. The page's script adds the reader's own time."""
     return format_html(
-        '<span class="deadline">{}<small>{} Anywhere on Earth</small><small data-local-time="{}"></small></span>',
+        '<span class="deadline">{}<small>{} Anywhere on Earth</small>'
+        '<small data-local-time="{}"></small></span>',
         instant(moment),
         f"{moment.astimezone(ANYWHERE_ON_EARTH):%Y-%m-%d %H:%M:%S}",
         moment.isoformat(),
