@@ -43,7 +43,10 @@ def walk(offset=3.0, floors=(0, 0, 1, 1), estimated_floors=None, building=1, rul
 
 def board_of(walks_by_team, rules=IPIN2016):
     return build_board(
-        (Entry(team, {name: each.errors for name, each in walks.items()}) for team, walks in walks_by_team.items()),
+        (
+            Entry(team, {name: each.errors for name, each in walks.items()})
+            for team, walks in walks_by_team.items()
+        ),
         rules,
     )
 
@@ -58,7 +61,13 @@ def plan(floor=0, building=1, rotation=0.0):
 
 def compile_latex(source, folder):
     (folder / "main.tex").write_text(source, encoding="utf-8")
-    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "main.tex"]
+    command = [
+        program("pdflatex"),
+        "-interaction=nonstopmode",
+        "-halt-on-error",
+        "-no-shell-escape",
+        "main.tex",
+    ]
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", check=False)
     assert run.returncode == 0, run.stdout[-2000:]
     return run.stdout
