@@ -1,0 +1,35 @@
+"""`posiboard check`: the format check alone."""
+
+from pathlib import Path
+
+import click
+
+from posiboard.cli.rule_options import EXISTING, chosen_rules, site_options, warn
+
+
+@click.command("check")
+@click.argument("submission", type=EXISTING)
+@click.option(
+    "--logfiles",
+    required=True,
+    type=EXISTING,
+    help="The folder of the logfiles to be covered, or one logfile.",
+)
+@site_options
+def check_command(
+    submission: Path, logfiles: Path, preset: str, train: Path | None, pace: float | None
+) -> None:
+    """Check a submission as the site would, without spending a try.
+
+    SUBMISSION is a CSV file, a ZIP or a folder.
+    """
+    # Imported here, since `posiboard --help` loads every command's module.
+    from posiboard_scoring.offline import check_file
+
+    rules = chosen_rules(preset, pace=pace)
+    checked = check_file(submission, logfiles, rules, train=train)
+    for warning in checked.warnings:
+        warn(warning)
+    for name, track in checked.estimates.items():
+        click.echo(f"{name}: {len(track):,} estimates, from {track.time[0]:.3f} s to {track.time[-1]:.3f} s")
+    click.echo(f"{click.format_filename(submission)} is a valid submission under the rules {rules.name}.")

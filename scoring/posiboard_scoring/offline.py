@@ -1,0 +1,119 @@
+"""Checks and scores files on disk, with no server: what `posiboard check` and `posiboard score` do."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from posiboard_scoring.errors import InputError, Problem, raise_if_any
+from posiboard_scoring.evaluation import evaluate
+from posiboard_scoring.ranking import Board, Entry, build_board
+from posiboard_scoring.rules import IPIN2016, Rules
+from posiboard_scoring.submission.reading import Checked, read_submission, uploads_at
+from posiboard_scoring.track import Tracks
+from posiboard_scoring.truth import load_site, load_truth
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from posiboard_scoring.public_site import PublicSite
+
+Location = str | PathLike[str]
+
+
+def check_file(
+    submission: Location, logfiles: Location, rules: Rules = IPIN2016, *, train: Location | None = None
+) -> Checked:
+    """The format check of a file or folder. Raises InputError with every cause of a refusal."""
+    return read_submission(uploads_at(Path(submission)), load_site(logfiles, train), rules)
+
+
+def score_files(
+    submissions: Location | Iterable[Location] | Mapping[str, Location],
+    truth: Location,
+    rules: Rules = IPIN2016,
+    *,
+    train: Location | None = None,
+    warn: Callable[[str], object] = warnings.warn,
+) -> Board:
+    """A board on which each submission is a team, named after its file unless a mapping names it."""
+    landmarks, site = load_truth(truth, train)
+    return build_board(score_entries(submissions, landmarks, site, rules, warn), rules)
+
+
+def score_entries(
+    submissions: Location | Iterable[Location] | Mapping[str, Location],
+    landmarks: Tracks,
+    site: "PublicSite",
+    rules: Rules,
+    warn: Callable[[str], object],
+) -> list[Entry]:
+    """An entry for each submission, whose key is its `Checked`. One refusal names the faults of all."""
+    if isinstance(submissions, str | PathLike):
+        submissions = [submissions]
+    if not isinstance(submissions, Mapping):
+        paths = [Path(each) for each in submissions]
+        submissions = dict(zip(team_names(paths), paths, strict=True))
+    entries: list[Entry] = []
+    problems: list[Problem] = []
+    for team, path in submissions.items():
+        try:
+            checked = read_submission(uploads_at(Path(path)), site, rules)
+        except InputError as error:
+            several = len(submissions) > 1
+            problems += (Problem(f"{team}: {each}") if several else each for each in error.problems)
+            continue
+        for warning in checked.warnings:
+            warn(f"{team}: {warning}")
+        entries.append(Entry(team, evaluate(checked.estimates, landmarks, rules), key=checked))
+    raise_if_any(problems)
+    return entries
+
+
+def team_names(paths: Sequence[Path]) -> list[str]:
+    """Each file's stem or, where stems are the same, as much of its path as tells it apart."""
+    full = [path.absolute() if path.name not in ("", "..") else path.resolve() for path in paths]
+    repeated = [str(path) for path, times in Counter(full).items() if times > 1]
+    raise_if_any(f"{path} is given twice" for path in repeated)
+    spellings = [_spellings(path) for path in full]
+    uses = Counter(name for names in spellings for name in set(names))
+    return [next((name for name in names if uses[name] == 1), names[-1]) for names in spellings]
+
+
+def _spellings(path: Path) -> list[str]:
+    stem = path.name if path.is_dir() else re.sub(r"(?<=.)\.\w+(?:\.gz)?$", "", path.name)
+    above = [path.parts[start:-1] for start in range(len(path.parts) - 1, 0, -1)]
+    names = ["/".join([*folders, last]) for folders in above for last in (stem, path.name)]
+    # A file's name need not be valid text.
+    return [name.encode(errors="replace").decode() for name in [*names, str(path)]]
+
+
+def board_frame(board: Board) -> "DataFrame":
+    """A row for each team and fusion: the overall figures, then each logfile's mean and floor hit rate."""
+    from pandas import DataFrame
+
+    ranked = [*enumerate(board.rows, 1), *((None, row) for row in board.fusions.values())]
+    records = [
+        {
+            "team": row.team,
+            "rank": rank,
+            "score": row.score,
+            **{
+                prefix + figure: getattr(points, figure)
+                for prefix, points in {
+                    "": row.overall,
+                    **{f"{name} ": each for name, each in row.logfiles.items()},
+                }.items()
+                for figure in ("mean", "floor_hit_rate")
+            },
+        }
+        for rank, row in ranked
+    ]
+    return (
+        DataFrame(records, columns=None if records else ["team", "rank"])
+        .astype({"rank": "Int64"})
+        .set_index("team")
+    )

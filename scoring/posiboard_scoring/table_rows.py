@@ -1,0 +1,274 @@
+"""Reads a table's rows into arrays, and names every line that is not a valid position."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from posiboard_scoring import tables
+from posiboard_scoring.column_names import find_columns, is_numbering, names_columns, plain
+from posiboard_scoring.errors import InputError, Problem, TooLargeError
+from posiboard_scoring.findings import Findings, listed, quoted
+from posiboard_scoring.tables import SPACES, Table
+from posiboard_scoring.track import Flags, Floats, Integers
+
+MAX_LINES = 4_000_000
+#: Reading stops after this many faults, or lines that are not rows.
+_MAX_ODD_LINES = 100_000
+_BLOCK_LENGTH = 2**17
+_LARGEST_WHOLE = 10**9
+
+
+@dataclass(frozen=True)
+class Layout:
+    #: Column -> its place in a row.
+    places: Mapping[str, int]
+    #: How many fields a row has, trailing separators aside.
+    width: int
+
+    @classmethod
+    def of(cls, columns: Sequence[str | None]) -> "Layout":
+        return cls({column: place for place, column in enumerate(columns) if column}, len(columns))
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """In the order of the file. A value that was refused is NaN."""
+
+    file: str
+    lines: Integers
+    #: The logfile column holds indexes into `labels`.
+    columns: Mapping[str, Floats]
+    labels: Sequence[str]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, rows: slice | Integers | Flags) -> "Rows":
+        columns = {column: values[rows] for column, values in self.columns.items()}
+        return Rows(self.file, self.lines[rows], columns, self.labels)
+
+
+def named_layout(table: Table, required: Sequence[str]) -> Layout | None:
+    """The layout that the header gives. None where the file does not name its columns."""
+    if table.header is None or is_numbering(table.header):
+        return None
+    header = list(tables.trimmed(table.header))
+    if _has_row_names(table, len(header)):
+        header.insert(0, "")
+    try:
+        places = find_columns(header)
+    except InputError as error:
+        raise InputError(Problem(str(error), table.name, table.header_line)) from error
+    if missing := [column for column in required if column not in places]:
+        cause = (
+            f"the header has no {' or '.join(missing)} column: it has "
+            f"{listed([quoted(name) for name in header if name])}, and needs {', '.join(required)}"
+        )
+        raise InputError(Problem(cause, table.name, table.header_line))
+    return Layout(places, len(header))
+
+
+def unnamed_columns(table: Table) -> tuple[int, list[Sequence[str]]]:
+    """How many columns at the left are empty or count the rows, and the sample's fields after them."""
+    sample = [tables.trimmed(fields) for fields in table.sample_fields()]
+    width = max(map(len, sample), key=[len(fields) for fields in sample].count)
+    sample = [fields for fields in sample if len(fields) == width]
+    skipped = next(place for place in range(width) if any(fields[place] for fields in sample))
+    first = [tables.number(fields[skipped]) for fields in sample]
+    counts_rows = len(first) > 2 and first[0] in (0, 1) and first == [first[0] + n for n in range(len(first))]
+    if counts_rows and width - skipped > 4 and _rises(sample, skipped + 1):
+        skipped += 1
+    return skipped, [fields[skipped:] for fields in sample]
+
+
+def _rises(sample: Sequence[Sequence[str]], place: int) -> bool:
+    """Whether times come here, or next. If not, what looked like row numbers are whole seconds."""
+    for column in (place, place + 1):
+        values = [tables.number(fields[column]) for fields in sample]
+        if None not in values and np.median(np.diff(np.array(values, dtype=float))) >= 0.01:
+            return True
+    return tables.number(sample[0][place]) is None
+
+
+def _has_row_names(table: Table, width: int) -> bool:
+    """R's write.table, and pandas with spaces, leave the column of row names out of the header."""
+    names = []
+    for line, fields in zip(table.sample[:3], table.sample_fields(), strict=False):
+        if len(tables.trimmed(fields)) != width + 1 or not (fields[0].isdigit() or line.startswith('"')):
+            return False
+        names.append(fields[0])
+    return len(set(names)) == len(names)
+
+
+def read_rows(table: Table, layout: Layout, findings: Findings) -> Rows:
+    reader = _RowReader(table, layout, findings)
+    blocks = [reader.read(lines, first_line) for lines, first_line in _blocks(table)]
+    values = np.concatenate([values for values, _ in blocks], axis=1)
+    lines = np.concatenate([lines for _, lines in blocks])
+    rows = Rows(table.name, lines, dict(zip(layout.places, values, strict=True)), list(reader.labels))
+    for column in ("floor", "building"):
+        if column in rows.columns:
+            _check_whole(rows, column, findings)
+    return rows
+
+
+def refuse_rows(rows: Rows, wrong: Flags, column: str, cause: str, findings: Findings) -> None:
+    """Report these values of a column, and blank them so that no later check trips over them."""
+    if not wrong.any():
+        return
+    values = rows.columns[column]
+    problems = (
+        Problem(f"{column} is {cause}: {values[row]:.12g}", rows.file, int(rows.lines[row]))
+        for row in np.flatnonzero(wrong)
+    )
+    findings.add_many(f"lines where {column} is {cause}", problems, int(wrong.sum()))
+    values[wrong] = np.nan
+
+
+def check_degrees(rows: Rows, findings: Findings) -> None:
+    for column, bound in (("latitude", 90), ("longitude", 180)):
+        cause = f"not in WGS84 degrees, from -{bound} to {bound}"
+        refuse_rows(rows, np.abs(rows.columns[column]) > bound, column, cause, findings)
+
+
+def _check_whole(rows: Rows, column: str, findings: Findings) -> None:
+    values = rows.columns[column]
+    refuse_rows(rows, np.abs(values - np.rint(values)) > 1e-6, column, "not a whole number", findings)
+    refuse_rows(rows, np.abs(values) > _LARGEST_WHOLE, column, "too large", findings)
+    np.rint(values, out=values)
+
+
+def _blocks(table: Table) -> Iterator[tuple[list[str], int]]:
+    """Lines a block at a time, which bounds memory and keeps one odd line from slowing the whole file."""
+    text, start, first_line = table.text, table.start, table.first_line
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK_LENGTH - 1)
+        end = len(text) - text.endswith("\n") if end < 0 else end
+        if end - start > _BLOCK_LENGTH + tables.MAX_LINE_LENGTH:
+            raise tables.line_too_long(table.name, first_line + text.count("\n", start, end))
+        lines = tables.unify_separators(text[start:end], table.separator).split("\n")
+        yield lines, first_line
+        start, first_line = end + 1, first_line + len(lines)
+        if first_line > MAX_LINES:
+            raise TooLargeError(Problem(f"has more than the limit of {MAX_LINES:,} lines", table.name))
+
+
+class _RowReader:
+    def __init__(self, table: Table, layout: Layout, findings: Findings) -> None:
+        self.table, self.layout, self.findings = table, layout, findings
+        self.labels: defaultdict[str, int] = defaultdict(count().__next__)
+        self._first_row = next(table.sample_fields())
+        self._odd_lines = 0
+
+    def read(self, lines: list[str], first_line: int) -> tuple[Floats, Integers]:
+        """The values, a row for each column, and their line numbers."""
+        if (values := self._read_regular(lines)) is not None:
+            return values, np.arange(first_line, first_line + len(lines))
+        read = {at: row for at, line in enumerate(lines, first_line) if line and (row := self._row(line, at))}
+        values = np.array(list(read.values()), dtype=np.float64).reshape(-1, len(self.layout.places))
+        return values.T, np.array(list(read), dtype=np.int64)
+
+    def _read_regular(self, lines: list[str]) -> Floats | None:
+        """NumPy's quick, strict reader. None unless every line is a full row of finite numbers."""
+        places, width, separator = self.layout.places, self.layout.width, self.table.separator
+        if len(self._first_row) != width or not lines[0].strip():
+            return None
+        converters = dict.fromkeys(set(range(width)) - set(places.values()), _unused)
+        if "logfile" in places:
+            converters[places["logfile"]] = self.labels.__getitem__
+        if separator not in (",", tables.EVAAL) and "," in lines[0]:
+            lines = [line.replace(",", ".") for line in lines]
+        try:
+            values = np.loadtxt(
+                lines,
+                delimiter=None if separator == SPACES else separator[0],
+                converters=converters,
+                comments=None,
+                quotechar='"',
+                ndmin=2,
+            )
+        except ValueError:
+            return None
+        regular = values.shape == (len(lines), width) and np.isfinite(values).all()
+        if not regular or any(label.lstrip().startswith(tables.COMMENT_MARKS) for label in self.labels):
+            return None
+        return values.T[list(places.values())]
+
+    def _row(self, line: str, at: int) -> list[float] | None:
+        if len(line) > tables.MAX_LINE_LENGTH:
+            raise tables.line_too_long(self.table.name, at)
+        fields = tables.split(line, self.table.separator)
+        if not any(fields):
+            return None
+        places, width = self.layout.places, self.layout.width
+        fits = len(fields) >= width and not any(fields[width:])
+        if line.lstrip().startswith(tables.COMMENT_MARKS) and not line.lstrip().startswith("#N/A"):
+            self._check_header(line, at)
+            return None
+        if fits:
+            row = [
+                self.labels[fields[place]] if column == "logfile" else tables.number(fields[place])
+                for column, place in places.items()
+            ]
+            if None not in row and math.isfinite(sum(row)) and not self._is_header(fields):
+                return row
+        self._count_odd_line(at)
+        if self._is_header(fields) or self._is_remark(line, fields):
+            self._check_header(line, at)
+            return None
+        if not fits:
+            self._refuse_width(fields, at)
+            return None
+        return [self._value(column, fields[place], at) for column, place in places.items()]
+
+    def _is_header(self, fields: Sequence[str]) -> bool:
+        return fields == self.table.header
+
+    def _is_remark(self, line: str, fields: Sequence[str]) -> bool:
+        """A title, a footer, a row of units or a header: a line that holds no position in any reading."""
+        is_title = len(tables.trimmed(fields)) < self.layout.width - 2 and tables.number(fields[0]) is None
+        holds_values = tables.count_values(fields) > (1 if is_title else 0)
+        return not holds_values and tables.separator_of_row(line) is None
+
+    def _check_header(self, line: str, at: int) -> None:
+        """Files that were joined repeat their header, and must agree on it."""
+        self._count_odd_line(at)
+        names = tables.trimmed(tables.header_fields(line, self.table.separator))
+        if abs(len(names) - self.layout.width) > 1 or not names_columns(names):
+            return
+        if list(map(plain, names)) != list(map(plain, tables.trimmed(self.table.header or ()))):
+            cause = "this header differs from the columns above it; give the whole file one order of columns"
+            self.findings.add("headers that differ", Problem(cause, self.table.name, at))
+
+    def _count_odd_line(self, at: int) -> None:
+        self._odd_lines += 1
+        if self._odd_lines > _MAX_ODD_LINES:
+            raise InputError(Problem("too many lines are not rows; reading stopped", self.table.name, at))
+
+    def _refuse_width(self, fields: Sequence[str], at: int) -> None:
+        found, width = len(tables.trimmed(fields)), self.layout.width
+        cause = f"has {found} {'field' if found == 1 else 'fields'} where {width} are expected"
+        if self.table.separator == "," and found >= width + 2:
+            cause += "; if these are decimal commas, write points, or put semicolons between the fields"
+        self.findings.add("lines with the wrong number of fields", Problem(cause, self.table.name, at))
+
+    def _value(self, column: str, field: str, at: int) -> float:
+        value = self.labels[field] if column == "logfile" else tables.number(field)
+        if value is not None and math.isfinite(value):
+            return value
+        cause = f"{column} is not a number: {quoted(field) if field else 'it is empty'}"
+        if field.count(".") > 1 or field.count(",") > 1:
+            cause += "; a spreadsheet may have taken its decimal mark for a thousands separator"
+        self.findings.add(f"lines where {column} is not a number", Problem(cause, self.table.name, at))
+        return math.nan
+
+
+def _unused(field: str) -> int:
+    """Any text will do in a column that is not needed, but for the mark that makes its line a comment."""
+    if field.lstrip().startswith(tables.COMMENT_MARKS):
+        raise ValueError(field)
+    return 0

@@ -1,0 +1,192 @@
+"""Ground truth as a CSV file, and the truth and public facts of a folder of logfiles."""
+
+import re
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from posiboard_scoring import archives
+from posiboard_scoring.column_names import HEADINGS
+from posiboard_scoring.errors import InputError, Problem, raise_if_any
+from posiboard_scoring.findings import Findings, listed
+from posiboard_scoring.public_site import Place, PublicSite, Span, sample_places
+from posiboard_scoring.table_rows import Layout, check_degrees, named_layout, read_rows, unnamed_columns
+from posiboard_scoring.tables import Table, find_table
+from posiboard_scoring.track import Track
+
+if TYPE_CHECKING:
+    from posiboard_scoring.logfile.reader import Logfile
+
+_IPIN_COLUMNS = ("time", "longitude", "latitude", "floor")
+_TRUTH_FILE = re.compile(r"GT_(.+?)(?:\.txt|\.log)?(?:\.csv)+", re.IGNORECASE)
+_PLACEHOLDER = "the position is not filled in: it is 0,0, as the app writes it"
+
+
+def read_truth_csv(data: bytes, name: str) -> Track:
+    """Rows of `time,longitude,latitude,floor,index`, or any columns that a header names."""
+    table = find_table(data, name)
+    if table is None:
+        raise InputError(Problem("the file holds no landmarks", name))
+    findings = Findings()
+    rows = read_rows(table, named_layout(table, _IPIN_COLUMNS) or _ipin_layout(table), findings)
+    check_degrees(rows, findings)
+    columns = dict(rows.columns)
+    if len(labels := np.unique(columns.pop("logfile", []))) > 1:
+        logfiles = listed([rows.labels[int(label)] for label in labels])
+        findings.refuse(Problem(f"covers {logfiles}; give each logfile a file, GT_<logfile>.csv", name))
+    blank = rows.lines[(columns["latitude"] == 0) & (columns["longitude"] == 0)].tolist()
+    problems = (Problem(_PLACEHOLDER, name, line) for line in blank)
+    findings.add_many("positions that are not filled in", problems, len(blank))
+    findings.raise_if_any()
+    if not len(rows):
+        raise InputError(Problem("the file holds no landmarks", name))
+    return Track.of(**columns)
+
+
+def _ipin_layout(table: Table) -> Layout:
+    skipped, sample = unnamed_columns(table)
+    width = len(sample[0])
+    # The fifth column counts the landmarks. One that repeats is a building, after columns in who knows what order.
+    if width not in (4, 5) or (
+        width == 5 and len(sample) > 1 and 2 * len({row[4] for row in sample}) <= len(sample)
+    ):
+        cause = (
+            f"without a header, a row of ground truth is {', '.join(_IPIN_COLUMNS)}, index; for other "
+            f"columns, add a header such as {','.join(list(HEADINGS.values())[1:])}"
+        )
+        raise InputError(Problem(cause, table.name, table.first_line))
+    return Layout.of([*[None] * skipped, *_IPIN_COLUMNS, *[None] * (width - 4)])
+
+
+def format_truth_csv(landmarks: Track) -> bytes:
+    """With a header, and every digit that it takes to read back the same track."""
+    columns = landmarks.columns()
+    rows = zip(*(map(repr, values.tolist()) for values in columns.values()), strict=True)
+    return "".join(",".join(row) + "\n" for row in ([HEADINGS[each] for each in columns], *rows)).encode()
+
+
+def truth_logfile_name(file_name: str) -> str | None:
+    """The logfile that `GT_<logfile>.csv` is the truth of. None for any other name."""
+    found = _TRUTH_FILE.fullmatch(re.split(r"[/\\]", file_name)[-1])
+    return found[1] if found else None
+
+
+def load_truth(
+    path: str | PathLike[str], train: str | PathLike[str] | None = None
+) -> tuple[dict[str, Track], PublicSite]:
+    """The landmarks by logfile, and what the format check may know.
+
+    `path` is a folder of logfiles with landmarks or `GT_` files, one logfile, or one CSV.
+    """
+    found = _Folder(Path(path))
+    raise_if_any([*found.problems, *found.unfilled])
+    if not found.landmarks:
+        cause = "holds no ground truth: no logfile with POSI lines, and no GT_<logfile>.csv"
+        raise InputError(Problem(cause, str(path)))
+    raise_if_any(
+        Problem(f"has no landmarks: no POSI lines, and no GT_{name}.csv beside it", name)
+        for name in found.spans
+        if name not in found.landmarks
+    )
+    return dict(sorted(found.landmarks.items())), found.public_site(train)
+
+
+def load_site(logfiles: str | PathLike[str], train: str | PathLike[str] | None = None) -> PublicSite:
+    """What the format check needs, from the logfiles to be covered and the training data."""
+    found = _Folder(Path(logfiles), with_landmarks=False)
+    raise_if_any(found.problems)
+    if not found.spans:
+        raise InputError(Problem("holds no logfiles", str(logfiles)))
+    return found.public_site(train)
+
+
+def gnss_places(logfile: "Logfile") -> tuple[Place, ...]:
+    """A small sample of a logfile's GNSS fixes."""
+    if "GNSS" not in logfile:
+        return ()
+    fixes = logfile["GNSS"]
+    return sample_places(zip(fixes["latitude"].tolist(), fixes["longitude"].tolist(), strict=True))
+
+
+class _Folder:
+    """Reads the logfiles and ground-truth files at a path, one at a time."""
+
+    def __init__(self, path: Path, *, with_landmarks: bool = True) -> None:
+        self.spans: dict[str, Span | None] = {}
+        self.landmarks: dict[str, Track] = {}
+        self.places: list[Place] = []
+        self.problems: list[Problem] = []
+        self.unfilled: list[Problem] = []
+        self._with_landmarks = with_landmarks
+        if not path.exists():
+            raise InputError(Problem("there is no such file or folder", str(path)))
+        tables = self._tables_at(path)
+        if path.is_dir() or path not in tables.values():
+            for logfile in self._logfiles_at(path):
+                self._add(logfile, tables.pop(logfile.name.casefold(), None))
+        for table in tables.values() if path.is_dir() or not (self.spans or self.problems) else ():
+            name = truth_logfile_name(table.name) or table.stem
+            self.spans[name] = None
+            self._add_table(name, table)
+
+    def public_site(self, train: str | PathLike[str] | None) -> PublicSite:
+        training: Sequence[Track] = []
+        if train is not None:
+            found = _Folder(Path(train))
+            raise_if_any(found.problems)
+            if not (training := list(found.landmarks.values())):
+                raise InputError(Problem("holds no training logfiles with landmarks", str(train)))
+        return PublicSite.of(dict(sorted(self.spans.items())), training, self.places)
+
+    def _tables_at(self, path: Path) -> dict[str, Path]:
+        """By their logfile's name, in lower case."""
+        if path.is_file() and (path.suffix.lower() in (".csv", ".tsv") or path.name.startswith("GT_")):
+            return {path.stem: path}
+        folder, files = (path, path.rglob("*")) if path.is_dir() else (path.parent, path.parent.iterdir())
+        tables: dict[str, Path] = {}
+        for file in sorted(files):
+            name = truth_logfile_name(file.name)
+            if name is None or archives.is_junk(file.relative_to(folder).as_posix()):
+                continue
+            if (other := tables.setdefault(name.casefold(), file)) != file:
+                self.problems.append(Problem(f"two files give the truth of {name}: {other} and {file}"))
+        return tables
+
+    def _logfiles_at(self, path: Path) -> Iterator["Logfile"]:
+        # Only logfiles take pandas, which is slow to import and large.
+        from posiboard_scoring.logfile.reader import logfile_paths, read_logfile
+
+        for file in logfile_paths(path):
+            try:
+                yield read_logfile(file)
+            except InputError as error:
+                self.problems += error.problems
+
+    def _add(self, logfile: "Logfile", table: Path | None) -> None:
+        name = logfile.name
+        if name in self.spans:
+            self.problems.append(Problem(f"two logfiles are named {name}; give the folder of one set"))
+            return
+        self.spans[name] = logfile.span
+        self.places += gnss_places(logfile)
+        if table is not None:
+            self._add_table(name, table)
+        elif self._with_landmarks:
+            if logfile.placeholders:
+                cause = "the positions of its POSI lines are not filled in: they are zeros, as the app writes them"
+                self.unfilled.append(Problem(cause, name))
+            try:
+                if len(logfile.landmarks):
+                    self.landmarks[name] = logfile.landmarks
+            except InputError as error:
+                self.problems += error.problems
+
+    def _add_table(self, name: str, table: Path) -> None:
+        if self._with_landmarks:
+            try:
+                self.landmarks[name] = read_truth_csv(table.read_bytes(), table.name)
+            except InputError as error:
+                self.problems += error.problems
