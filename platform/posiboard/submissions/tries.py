@@ -6,14 +6,11 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from posiboard.competitions.allowance import MOST_A_DAY, is_rationed, tries_allowed
 from posiboard.competitions.models import Phase, Team
-from posiboard.competitions.visibility import invites_probing
 from posiboard.core.refusals import ConflictError
 from posiboard.submissions.models import Submission
 
-#: Where a team sees its scores and has many tries on hidden truth, they are rationed.
-MOST_A_DAY = 2
-MOST_IN_ALL = 20
 DAY = timedelta(hours=24)
 
 #: When a try was spent, and on which logfiles.
@@ -30,17 +27,6 @@ class Tries:
     @property
     def left(self) -> int:
         return max(self.allowed - self.used, 0)
-
-
-def is_rationed(phase: Phase) -> bool:
-    return phase.kind == Phase.Kind.OPEN or (invites_probing(phase) and not phase.is_sealed())
-
-
-def tries_allowed(phase: Phase) -> int | None:
-    """Before any grant. None for no limit."""
-    if not phase.has_hidden_truth:
-        return phase.tries
-    return min(phase.tries or MOST_IN_ALL, MOST_IN_ALL) if is_rationed(phase) else phase.tries_set
 
 
 def tries_of(

@@ -20,6 +20,17 @@ def markdown(text: str) -> SafeString:
 
 
 @register.filter
+def markdown_below(text: str, level: int) -> SafeString:
+    """As `markdown`, with the text's highest headings one step under a page's heading of this level."""
+    tokens = _MARKDOWN.parse(text)
+    headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
+    highest = min((int(heading.tag[1]) for heading in headings), default=1)
+    for heading in headings:
+        heading.tag = f"h{min(int(heading.tag[1]) - highest + level + 1, 6)}"
+    return mark_safe(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+
+
+@register.filter
 def instant(moment: datetime) -> SafeString:
     """In UTC, to the second."""
     utc = moment.astimezone(UTC)

@@ -1,0 +1,30 @@
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from posiboard.competitions.access import get_competition, is_organizer, team_of, visible_competitions
+from posiboard.competitions.wording import PhaseInWords, rules_in_words
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    competitions = visible_competitions(request.user).prefetch_related("phases").defer("terms")
+    page = Paginator(competitions, 24).get_page(request.GET.get("page"))
+    cards = [(each, [PhaseInWords(phase) for phase in each.phases.all()]) for each in page]
+    return render(request, "competitions/home.html", {"page": page, "cards": cards})
+
+
+@require_safe
+def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    competition = get_competition(request.user, slug)
+    context = {
+        "competition": competition,
+        "tab": "overview",
+        "rules": rules_in_words(competition.rules),
+        "timeline": [PhaseInWords(phase) for phase in competition.phases.all()],
+        "page": Paginator(competition.announcements.all(), 10).get_page(request.GET.get("page")),
+        "team": team_of(request.user, competition),
+        "organizing": is_organizer(request.user, competition),
+    }
+    return render(request, "competitions/overview.html", context)

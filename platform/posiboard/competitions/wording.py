@@ -1,0 +1,94 @@
+"""A competition's settings in words."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.template.defaultfilters import pluralize
+
+from posiboard.competitions.allowance import MOST_A_DAY, is_rationed, tries_allowed
+from posiboard.competitions.models import Phase
+from posiboard.competitions.visibility import invites_probing
+from posiboard_scoring.rules import Rules
+
+_TAKES: dict[str, str] = {
+    Phase.Takes.UPLOADS: "Teams upload their estimates as a file.",
+    Phase.Takes.OFFLINE_TRIALS: "Teams fetch each whole logfile through the EvaalAPI, then send estimates.",
+    Phase.Takes.ONLINE_TRIALS: "Teams get each logfile piece by piece through the EvaalAPI.",
+}
+
+
+def rules_in_words(rules: Rules) -> dict[str, str]:
+    """By topic."""
+    statistic = "third quartile" if rules.percentile == 75 else f"value at percentile {rules.percentile:g}"
+    scope = "all logfiles together" if rules.pooled else "one logfile"
+    best = "submission" if rules.pooled else "logfile"
+    reach = "from its start; a track may end early" if rules.may_end_early else "from its start to its end"
+    return {
+        "Estimates": f"Give a position every {rules.pace:g} s for each logfile, {reach}. "
+        f"Without a header, the columns are: logfile, {', '.join(rules.columns)}.",
+        "Error": "Each landmark is compared with the last estimate at or before its time. "
+        "Its error is the horizontal distance between them, plus any penalties.",
+        "Penalties": _penalties(rules),
+        "Score": f"The {statistic} of the errors at the landmarks of {scope}. Lower is better.",
+        "Rank": f"A team's best {best} counts. The mean error breaks a tie, then the earlier submission.",
+        "Tries": (
+            "A try covers every logfile."
+            if rules.pooled
+            else "Tries are counted for each logfile, and a submission may cover any of them."
+        )
+        + " A refused file costs no try. The time at which the site receives a file counts for the deadline.",
+    }
+
+
+def _penalties(rules: Rules) -> str:
+    floors = "for each floor of difference" if rules.penalty_for_each_floor else "for a wrong floor"
+    amounts = {floors: rules.floor_penalty, "for a wrong building": rules.building_penalty}
+    penalties = [f"{metres:g} m {cause}" for cause, metres in amounts.items() if metres]
+    return f"{', and on top of that '.join(penalties) or 'None'}."
+
+
+@dataclass(frozen=True)
+class PhaseInWords:
+    phase: Phase
+
+    @property
+    def state(self) -> str:
+        if self.phase.has_closed():
+            return "Closed"
+        return "Open" if self.phase.has_started() else "Upcoming"
+
+    @property
+    def entry(self) -> str:
+        logfiles = "evaluation" if self.phase.has_hidden_truth else "validation"
+        hidden = self.phase.has_hidden_truth and not self.phase.competition.truth_released
+        scored = f"Scored on the {logfiles} logfiles, whose landmarks are {'hidden' if hidden else 'public'}."
+        waits = self.phase.kind == Phase.Kind.OPEN and not self.phase.has_started()
+        start = " It starts only when every final has closed and been revealed." if waits else ""
+        return f"{_TAKES[self.phase.takes]} {scored}{start}"
+
+    @property
+    def tries(self) -> str:
+        allowed = tries_allowed(self.phase)
+        if allowed is None:
+            return f"No limit, but at most {settings.UPLOADS_A_MINUTE} uploads a minute."
+        scope = "" if self.phase.competition.rules.pooled else " for each logfile"
+        ration = f", at most {MOST_A_DAY} in 24 hours" if is_rationed(self.phase) else ""
+        return f"{allowed} {pluralize(allowed, 'try,tries')}{scope}{ration}."
+
+    @property
+    def unsealed_results(self) -> str:
+        """What everyone sees once nothing is sealed, to follow "see"."""
+        if self.phase.competition.truth_released or not self.phase.has_hidden_truth:
+            return "everything: the table, the error at each landmark, and maps"
+        if invites_probing(self.phase):
+            return "the score alone, to 0.1 m. Ranks follow that rounded score, then the earlier submission"
+        return "the table to two decimals, fusions, intervals and a coarse distribution of the errors"
+
+    @property
+    def results(self) -> str:
+        if self.phase.is_sealed():
+            return (
+                "Sealed: a team sees only that its try was accepted. "
+                f"After the reveal, teams and the public see {self.unsealed_results}."
+            )
+        return f"Teams and the public see {self.unsealed_results}."
