@@ -23,6 +23,8 @@ class Competition(models.Model):
     #: Those numbers of the preset that the organizers have changed.
     numbers = models.JSONField(default=dict, blank=True)
     organizers = models.ManyToManyField(User, related_name="organized", blank=True)
+    #: They have seen the truth, so they can never join a team.
+    former_organizers = models.ManyToManyField(User, related_name="+", blank=True, editable=False)
     teams_need_approval = models.BooleanField(default=True)
     downloads_need_approval = models.BooleanField("only approved teams may download", default=False)
     #: Tags that Posiboard does not know, and that may be published in evaluation logfiles all the same.
@@ -116,6 +118,21 @@ class Phase(models.Model):
 
 def new_invitation() -> str:
     return secrets.token_urlsafe(24)
+
+
+class OrganizerInvitation(models.Model):
+    """A link that makes one person an organizer. Only the hash of its secret is kept."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="organizer_invitations")
+    label = models.CharField("whom it is for", max_length=100)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    expires = models.DateTimeField()
+
+    class Meta:
+        ordering = ["expires"]
+
+    def __str__(self) -> str:
+        return self.label
 
 
 class Team(models.Model):

@@ -107,3 +107,26 @@ class Grant(models.Model):
 
     def __str__(self) -> str:
         return f"a try for {self.team}"
+
+
+class BaselineRun(models.Model):
+    """The latest run of a reference method on a phase."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="baseline_runs")
+    method = models.CharField(max_length=40)
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    #: What it is doing, or why it failed.
+    detail = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["phase", "method"], name="one_run_of_a_method")]
+
+    def __str__(self) -> str:
+        return self.method
