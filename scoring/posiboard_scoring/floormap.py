@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from pathlib import Path, PureWindowsPath
@@ -18,11 +19,14 @@ from posiboard_scoring.geodesy import LocalFrame
 from posiboard_scoring.track import Floats
 
 MOST_PIXELS = 64_000_000
-MOST_CALIBRATION_BYTES = 1 << 20
+MOST_CALIBRATION_BYTES = 64_000
 
 _ROWS = ("image", "floor", "building", "latitude", "longitude", "rotation", "metres per pixel")
 _FORMATS = ("PNG", "JPEG")
-_IMAGE_NAME = re.compile(r"[\s,;\"']*+(.{1,255}?\.(?:png|jpe?g))(?![^\s,;\"'])", re.IGNORECASE)
+_QUOTED = r'"(?:[^"]|"")++"'
+# Columns may be set apart by a mere space, so a name that is not quoted ends with its extension.
+_IMAGE_NAME = re.compile(rf"(?:^|(?<![\s,;]))[\s,;]*+({_QUOTED}|.{{1,255}}?\.(?i:png|jpe?g))(?![^\s,;])")
+_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%#]|(?<=[^\s;])[%#])*+")
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,8 @@ def read_calibrations(data: bytes, name: str) -> list[Calibration]:
         message = f"A calibration has seven rows ({', '.join(_ROWS)}), but this has {len(rows)}."
         raise InputError(Problem(message, name))
     (line, text), *number_rows = rows
-    images = _IMAGE_NAME.findall(text)
-    if not images or _IMAGE_NAME.sub("", text).strip(" \t,;\"'"):
+    images = [_unquoted(each) for each in _IMAGE_NAME.findall(text)]
+    if not images or _IMAGE_NAME.sub("", text).strip(" \t,;"):
         raise InputError(Problem("The first row must name a PNG or JPEG image for each floor.", name, line))
 
     problems, values = [], []
@@ -78,10 +82,26 @@ def read_calibrations(data: bytes, name: str) -> list[Calibration]:
 
 def _rows(data: bytes, name: str) -> list[tuple[int, str]]:
     if len(data) > MOST_CALIBRATION_BYTES:
-        raise TooLargeError(Problem("A calibration file may be at most 1 MB.", name))
+        raise TooLargeError(
+            Problem(f"A calibration may have at most {MOST_CALIBRATION_BYTES:,} bytes.", name)
+        )
     text = str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best() or "")
-    lines = (re.split(r"(?:^\"?|[\s;])[%#]", line)[0] for line in text.splitlines())
-    return [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip(' \t,;"')]
+    lines = (_BEFORE_COMMENT.findall(line)[0].strip() for line in text.splitlines())
+    # A spreadsheet quotes a comment that has a comma in it.
+    return [
+        (number, line)
+        for number, line in enumerate(lines, 1)
+        if line.strip(' \t,;"') and not line.startswith('"% ')
+    ]
+
+
+def _unquoted(name: str) -> str:
+    return name[1:-1].replace('""', '"') if re.fullmatch(_QUOTED, name) else name
+
+
+def _quoted(cell: object) -> str:
+    is_plain = not isinstance(cell, str) or re.fullmatch(r"[\w-]+\.(?i:png|jpe?g)", cell)
+    return str(cell) if is_plain else '"' + str(cell).replace('"', '""') + '"'
 
 
 def _numbers(text: str, meaning: str, floors: int) -> list[float]:
@@ -110,9 +130,8 @@ def _numbers(text: str, meaning: str, floors: int) -> list[float]:
 def format_calibrations(calibrations: Iterable[Calibration]) -> str:
     """The text of a .cal file."""
     rows = zip(*map(astuple, calibrations), strict=True)
-    return "".join(
-        f"{line}\n" for line in (f"% Rows: {', '.join(_ROWS)}", *("\t".join(map(str, row)) for row in rows))
-    )
+    lines = [f"% Rows: {', '.join(_ROWS)}", *("\t".join(map(_quoted, row)) for row in rows)]
+    return "\n".join(lines) + "\n"
 
 
 @dataclass(frozen=True)
@@ -187,13 +206,12 @@ def read_floor_maps(folder: Path) -> list[FloorMap]:
         if path.is_file()
         and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
     ]
-    # Calibrations come from Windows, where a name's case does not matter.
-    by_name = {(path.parent, path.name.casefold()): path for path in files}
+    by_name = {(path.parent, _comparable(path.name)): path for path in files}
     maps, problems = [], list[Problem]()
     for path in (path for path in files if path.suffix.lower() == ".cal"):
         try:
             for calibration in read_calibrations(path.read_bytes(), path.name):
-                image = by_name.get((path.parent, PureWindowsPath(calibration.image).name.casefold()))
+                image = by_name.get((path.parent, _comparable(calibration.image)))
                 if image:
                     maps.append(FloorMap.of(calibration, image.read_bytes()))
                 else:
@@ -202,3 +220,8 @@ def read_floor_maps(folder: Path) -> list[FloorMap]:
             problems += error.problems
     raise_if_any(problems)
     return maps
+
+
+def _comparable(name: str) -> str:
+    """Windows ignores a name's case, and macOS stores its accents apart from their letters."""
+    return unicodedata.normalize("NFC", PureWindowsPath(name).name).casefold()

@@ -24,7 +24,9 @@ _TAG_BYTES = 5
 _TIME_BYTES = 12
 _NOT_A_READING = -1
 # A carriage return ends a line everywhere but inside a network's name.
-_CARRIAGE_RETURN = re.compile(rb"(WIFI;[\d.,]++;[\d.,]++;[^;\n]{0,96}+;" + MAC + rb")|\r")
+_CARRIAGE_RETURN = re.compile(
+    rb"(WIFI;[\d.,]++;[\d.,]++;(?:[^\r\n]|\r(?!\w{4};\d+[.,])){0,96}?;" + MAC + rb")|\r"
+)
 
 
 @dataclass(frozen=True)
@@ -78,21 +80,39 @@ class Block:
 
 
 def read_blocks(source: BinaryIO, name: str) -> Iterator[Block]:
-    line_number, rest = 1, b""
-    for chunk in _chunks(source, name):
+    first_line = 1
+    paddings: dict[int, bytes] = {}
+    for text in _whole_lines(_chunks(source, name)):
+        text = _with_line_feeds(text)
+        data = np.frombuffer(text + bytes(8), dtype=np.uint8)
+        bounds = np.concatenate(([0], np.flatnonzero(data == ord("\n")) + 1))
+        too_long = np.diff(bounds) > MOST_LINE_BYTES
+        if too_long.any():
+            message = (
+                f"The line is over {MOST_LINE_BYTES:,} bytes long, so this is not a GetSensorData logfile."
+            )
+            raise TooLargeError(Problem(message, name, first_line + int(too_long.argmax())))
+        lines = np.fromiter(text.split(b"\n"), dtype=object, count=len(bounds) - 1)
+        yield _block(lines, _plain_layouts(data, bounds, lines), first_line, paddings)
+        first_line += len(lines)
+
+
+def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for chunk in chunks:
         data = rest + chunk
-        # A carriage return at the very end may be the first half of a line ending.
-        end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
+        end = data.rfind(b"\n") + 1
         if len(data) - end > MOST_LINE_BYTES:
+            # A carriage return at the very end may be the first half of a line ending.
             end = max(end, data.rfind(b"\r", 0, -1) + 1)
-        text, rest = _with_line_feeds(data[:end]), data[end:]
-        if text:
-            yield _block(text, line_number, name)
-            line_number += text.count(b"\n")
+        if end:
+            yield data[:end]
+        rest = data[end:]
         if len(rest) > MOST_LINE_BYTES:
-            raise _too_long(name, line_number)
+            yield rest + b"\n"
+            rest = b""
     if rest:
-        yield _block(_with_line_feeds(rest + b"\n"), line_number, name)
+        yield rest + b"\n"
 
 
 def _chunks(source: BinaryIO, name: str) -> Iterator[bytes]:
@@ -123,25 +143,13 @@ def _with_line_feeds(text: bytes) -> bytes:
     return text
 
 
-def _too_long(name: str, line_number: int) -> TooLargeError:
-    message = f"The line is longer than {MOST_LINE_BYTES:,} bytes, so this is not a GetSensorData logfile."
-    return TooLargeError(Problem(message, name, line_number))
-
-
-def _block(text: bytes, first_line: int, name: str) -> Block:
-    lines = np.array(text.split(b"\n")[:-1], dtype=object)
-    data = np.frombuffer(text + bytes(8), dtype=np.uint8)
-    ends = np.flatnonzero(data == ord("\n"))
-    starts = np.concatenate(([0], ends[:-1] + 1))
-    lengths = ends - starts
-    if lengths.max() > MOST_LINE_BYTES:
-        raise _too_long(name, first_line + int(np.argmax(lengths > MOST_LINE_BYTES)))
-
-    layouts = _plain_layouts(data, starts, lengths, lines)
+def _block(
+    lines: NDArray[np.object_], layouts: Integers, first_line: int, paddings: dict[int, bytes]
+) -> Block:
     others: list[tuple[int, Piece]] = []
     unglued: list[tuple[int, Piece]] = []
     glued_rows = []
-    for row in np.flatnonzero((layouts == _NOT_A_READING) & (lengths > 0)).tolist():
+    for row in np.flatnonzero(layouts == _NOT_A_READING).tolist():
         pieces = pieces_of(lines[row])
         if len(pieces) > 1:
             glued_rows.append(row)
@@ -155,27 +163,28 @@ def _block(text: bytes, first_line: int, name: str) -> Block:
         readings = np.insert(readings, places, np.array([piece.text for _, piece in unglued], dtype=object))
         layouts = np.insert(layouts, places, [piece.layout for _, piece in unglued])
         rows = np.insert(rows, places, [row for row, _ in unglued])
-        _pad_like_the_rest(readings, layouts, np.isin(rows, glued_rows))
+        _pad_like_the_rest(readings, layouts, np.isin(rows, glued_rows), paddings)
     return Block(readings, layouts, rows + first_line, [(row + first_line, piece) for row, piece in others])
 
 
-def _pad_like_the_rest(readings: NDArray[np.object_], layouts: Integers, glued: Flags) -> None:
+def _pad_like_the_rest(
+    readings: NDArray[np.object_], layouts: Integers, glued: Flags, paddings: dict[int, bytes]
+) -> None:
     """A reading that ended unlike its neighbours would show where a landmark was glued to it."""
-    for place in np.unique(layouts[glued]):
-        model = next(iter(readings[(layouts == place) & ~glued]), b"")
-        padding = model[len(model.rstrip(PADDING)) :]
-        for row in np.flatnonzero((layouts == place) & glued):
-            readings[row] = readings[row].rstrip(PADDING) + padding
+    places, first_rows = np.unique(layouts[~glued], return_index=True)
+    for place, model in zip(places.tolist(), readings[~glued][first_rows], strict=True):
+        paddings[place] = model[len(model.rstrip(PADDING)) :]
+    for row in np.flatnonzero(glued):
+        readings[row] = readings[row].rstrip(PADDING) + paddings.get(layouts[row], b"")
 
 
-def _plain_layouts(
-    data: NDArray[np.uint8], starts: Integers, lengths: Integers, lines: NDArray[np.object_]
-) -> Integers:
+def _plain_layouts(data: NDArray[np.uint8], bounds: Integers, lines: NDArray[np.object_]) -> Integers:
     """The layout of each line that is just as the app writes it, which leaves no room for a landmark."""
 
     def count(flags: Flags) -> NDArray[np.uint8]:
         return np.add.reduceat(flags[:-8].view(np.uint8), starts, dtype=np.uint8)
 
+    starts = bounds[:-1]
     heads = sliding_window_view(data, 8)[starts].view("<u8")[:, 0] & np.uint64((1 << 8 * _TAG_BYTES) - 1)
     separators = count(data == ord(";"))
     # Commas, minus signs, points, slashes and digits are neighbours in ASCII.
@@ -183,7 +192,7 @@ def _plain_layouts(
     foreign = count((data - np.uint8(ord(",")) > ord("9") - ord(",")) | (data == ord("/"))) - separators
 
     # The counts are bytes, so they hold for short lines only.
-    is_candidate = (lengths < 255) & (data[starts + _TAG_BYTES] - np.uint8(ord("0")) < 10)
+    is_candidate = (np.diff(bounds) < 256) & (data[starts + _TAG_BYTES] - np.uint8(ord("0")) < 10)
 
     layouts = np.full(len(starts), _NOT_A_READING)
     for tag, places in DIALECTS.items():

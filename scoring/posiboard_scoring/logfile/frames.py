@@ -26,19 +26,19 @@ def sensor_frame(blocks: Sequence[Block], tag: str) -> pd.DataFrame:
         frame = pd.concat(parts.values()).sort_index(kind="stable").reset_index(drop=True)
     else:
         frame = next(iter(parts.values()), pd.DataFrame())
-    columns = columns_of(tag)
-    if list(frame.columns) != columns:
-        missing = {name: _type_of(name) for name in columns if name not in frame}
-        frame = frame.reindex(columns=columns).astype(missing)
-    return _in_time_order(frame)
+    columns = {
+        name: frame[name] if name in frame else pd.Series(index=frame.index, dtype=_type_of(name))
+        for name in columns_of(tag)
+    }
+    return _in_time_order(frame if list(frame) == list(columns) else pd.DataFrame(columns))
 
 
 def unknown_frame(blocks: Sequence[Block], tag: str) -> pd.DataFrame:
     """The lines of a tag that has no layout: the time, and the other fields as text."""
     lines = [piece.text for each in blocks for _, piece in each.of_kind(Kind.UNKNOWN_TAG)]
     lines = [line for line in lines if tag_of(line) == tag]
-    frame = pd.DataFrame([line.decode(errors="backslashreplace").split(";", 100)[2:] for line in lines])
-    frame = frame.rename(columns=lambda place: f"field_{place + 1}")
+    rows = (line.decode(errors="backslashreplace").split(";", 100)[2:] for line in lines)
+    frame = pd.DataFrame([{f"field_{place}": field for place, field in enumerate(row, 1)} for row in rows])
     frame.insert(0, "time", [time_of(line) for line in lines])
     return _in_time_order(frame)
 

@@ -49,7 +49,7 @@ _FIXED = re.compile("|".join((*_SENTENCES, _FORMAT)))
 _MANUFACTURER = re.compile(r"Manufacturer: ([A-Za-z]{2,12}(?: Global| Mobile| Ericsson)?)")
 # A model is a code alone, or a name and then short words such as "X5 Plus" or "g(7) power".
 _MODEL = re.compile(
-    r"Model: ([A-Za-z\d]{1,8}(?:[-_][A-Za-z]{0,2}\d[A-Za-z\d]{0,7})?|[A-Za-z]{2,10}"
+    r"Model: ([A-Z\d]{9,12}|[A-Za-z\d]{1,8}(?:[-_][A-Za-z]{0,2}\d[A-Za-z\d]{0,7})?|[A-Za-z]{2,10}"
     r"(?: (?:[A-Za-z]{0,3}-?[A-Za-z]?\(?\d{1,4}\)?[A-Za-z+]{0,2}"
     r"|(?i:[a-z]|plus|pro|max|mini|lite|note|ultra|xl|play|power|edge|one|neo|tab|galaxy|fold))){1,4})"
 )
@@ -64,7 +64,7 @@ class Header:
 
     def take(self, comment: bytes) -> bool:
         """Keeps a comment that the app wrote, and says whether it did."""
-        comment = comment.rstrip(PADDING + b"%")
+        comment = comment.rstrip(PADDING + b'%#/"')
         words = " ".join(comment.decode(errors="replace").removeprefix("%").split())
         for part, pattern in (("manufacturer", _MANUFACTURER), ("model", _MODEL)):
             if match := pattern.fullmatch(words):

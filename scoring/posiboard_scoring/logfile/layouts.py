@@ -52,8 +52,11 @@ class Layout:
     @cached_property
     def pattern(self) -> re.Pattern[bytes]:
         """A whole line, however its numbers are written, with a group for each column."""
-        fields = [b"(?P<%b>%b)" % (column.encode(), each) for column, each in self._patterns.items()]
-        return re.compile(b"; *+".join([self.tag.encode(), *fields]) + b"[%b]*+" % PADDING)
+        fields = [
+            (b"" if column in NAME_COLUMNS else b" *+") + b"(?P<%b>%b)" % (column.encode(), each)
+            for column, each in self._patterns.items()
+        ]
+        return re.compile(b";".join([self.tag.encode(), *fields]) + b"[%b]*+" % PADDING)
 
     @cached_property
     def plain_pattern(self) -> re.Pattern[bytes]:

@@ -9,11 +9,11 @@ from typing import Protocol
 import numpy as np
 
 from posiboard_scoring.logfile.blocks import Block
-from posiboard_scoring.logfile.layouts import PADDING
 
 SAMPLES = 256
 
 _RUN = 12
+_LINES_TO_JUDGE = 400
 _LEAST_SHARED = 3
 
 
@@ -36,8 +36,8 @@ def same_recording(first: Recording, second: Recording) -> bool:
 class Fingerprinter:
     """A digest of all readings, and a min-hash sample of runs of one sensor's readings.
 
-    The content picks the runs, so a trimmed copy picks the same ones from what it has left. Runs whose
-    values hardly vary are passed over: made-up logfiles share those without being one recording.
+    The content picks the runs, so a trimmed copy picks the same ones from what it has left. Values
+    that stay the same or come round again are passed over: made-up logfiles share those without being one recording.
     """
 
     def __init__(self) -> None:
@@ -56,6 +56,8 @@ class Fingerprinter:
             self.samples = heapq.nsmallest(SAMPLES, {*self.samples, *found})
 
     def _sample(self, lines: list[bytes]) -> list[int]:
+        if not _varies(lines[:_LINES_TO_JUDGE]):
+            return []
         starts = lines[: max(0, len(lines) - _RUN + 1)]
         ranks = np.fromiter(map(zlib.crc32, starts), dtype=np.int64, count=len(starts))
         limit = self.samples[-1] >> 31 if len(self.samples) == SAMPLES else 1 << 32
@@ -63,7 +65,11 @@ class Fingerprinter:
         found = []
         for start in lowest[ranks[lowest] <= limit].tolist():
             run = lines[start : start + _RUN]
-            if len({line.split(b";", 3)[3].rstrip(PADDING) for line in run}) > _RUN // 2:
+            if _varies(run):
                 content = int.from_bytes(hashlib.blake2b(b"\n".join(run), digest_size=4).digest())
                 found.append(int(ranks[start]) << 31 | content >> 1)
         return found
+
+
+def _varies(lines: list[bytes]) -> bool:
+    return len({line.split(b";", 3)[3] for line in lines}) * 3 > len(lines)

@@ -1,0 +1,40 @@
+import pytest
+
+from posiboard_scoring.logfile.findings import landmark_findings, shared_positions
+from posiboard_scoring.public_site import Span
+from posiboard_scoring.track import Track
+
+METRE = 1 / 111_200
+
+
+def walk(**changes):
+    columns = {"time": [10, 20, 30], "latitude": [47, 47 + 12 * METRE, 47], "longitude": 8, "floor": 0}
+    return Track.of(**columns | changes)
+
+
+def test_an_ordinary_walk_has_no_findings():
+    assert landmark_findings(walk(floor=[0, 1, 1]), Span(0, 29.5)) == []
+    assert landmark_findings(walk()[:0], None) == []
+
+
+@pytest.mark.parametrize(
+    ("changes", "finding"),
+    [
+        ({"time": [10, 20, 50]}, "Landmarks outside the recording (0.0 s to 40.0 s): at 50.000 s."),
+        ({"time": [10, 20, 20]}, "More than one landmark at the same time: at 20.000 s."),
+        ({"latitude": [47, 47, 47 + 80 * METRE]}, "could walk: 80 m between 20.000 s and 30.000 s."),
+        ({"floor": [0, 0, 20]}, "could walk: floor 0 to 20 between 20.000 s and 30.000 s."),
+        ({"latitude": [47, 8, 47], "longitude": [8, 47, 8]}, "look swapped: at 20.000 s."),
+        ({"latitude": 139.7, "longitude": 35.7}, "look swapped: at 10.000 s; at 20.000 s; at 30.000 s."),
+        ({"latitude": [47, 47, 4700]}, "not degrees of latitude and longitude: at 30.000 s."),
+    ],
+)
+def test_a_fault_is_named_once(changes, finding):
+    (found,) = landmark_findings(walk(**changes), Span(0, 40))
+    assert found.endswith(finding)
+
+
+def test_a_shared_position_is_within_ten_centimetres_on_the_same_floor():
+    hidden = Track.of([1, 2, 3, 4], [47, 47, 47 + METRE, 47], [8, 8, 8, 8.0001], [0, 1, 0, 0])
+    public = [hidden[:0], Track.of([9], 47 + 0.05 * METRE, 8, 0)]
+    assert shared_positions(hidden, public).tolist() == [True, False, False, False]
