@@ -1,6 +1,9 @@
+from django.http import HttpRequest
 from rest_framework import authentication, exceptions
+from rest_framework.request import Request
 
-from posiboard.accounts.models import Token, User
+from posiboard.accounts.models import Token, User, Viewer
+from posiboard.core.refusals import NotAllowedError
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
@@ -11,3 +14,13 @@ class TokenAuthentication(authentication.TokenAuthentication):
         except Token.DoesNotExist:
             raise exceptions.AuthenticationFailed("This token is unknown or has been revoked.") from None
         return token.user, token
+
+
+def viewer_of(request: HttpRequest) -> Viewer:
+    """Who asks, by token or by session, for a download that both scripts and browsers fetch."""
+    try:
+        found = TokenAuthentication().authenticate(Request(request))
+    except exceptions.AuthenticationFailed as error:
+        raise NotAllowedError(str(error)) from None
+    viewer: Viewer = found[0] if found else request.user
+    return viewer

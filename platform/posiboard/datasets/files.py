@@ -1,6 +1,8 @@
 """Files on their way in: from a browser, a folder or a ZIP."""
 
 import hashlib
+import shutil
+import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
@@ -8,7 +10,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, BinaryIO, Self, TypedDict
-from zipfile import ZipFile, ZipInfo
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
@@ -24,7 +25,7 @@ class Incoming:
     #: With its folders, separated by "/".
     name: str
     size: int
-    open: Callable[[], AbstractContextManager[BinaryIO]]
+    open: Callable[[], AbstractContextManager[Any]]
 
     @classmethod
     def uploaded(cls, upload: UploadedFile) -> Self:
@@ -46,10 +47,20 @@ class Incoming:
         if self.size > limit:
             raise TooLargeError(Problem(f"It is over the limit of {limit / 1e6:,.0f} MB.", self.name))
 
+    @contextmanager
+    def copied(self) -> Iterator[BinaryIO]:
+        """As a temporary file, so that a fault in reading it is not taken for a fault of storage."""
+        with self.open() as file, tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(file, copy, CHUNK)
+            copy.seek(0)
+            yield copy
+
     def read(self, limit: int) -> bytes:
         self.require_at_most(limit)
         with self.open() as file:
-            return file.read()
+            # With a size, a ZIP member that understates its own is not unpacked whole.
+            content: bytes = file.read(self.size + 1)
+            return content
 
 
 @contextmanager
@@ -64,21 +75,9 @@ def unpacked(files: Iterable[Incoming]) -> Iterator[list[Incoming]]:
 
 @contextmanager
 def members_of(file: Incoming) -> Iterator[list[Incoming]]:
-    with file.open() as source:
-        with archives.refusing_broken(file.name):
-            archive = ZipFile(source)
-        with archive:
-            members = archives.members(archive, limit=settings.BUNDLE_LIMIT)
-            yield [
-                Incoming(name, info.file_size, partial(_member, archive, info, file.name))
-                for name, info in members
-            ]
-
-
-@contextmanager
-def _member(archive: ZipFile, info: ZipInfo, archive_name: str) -> Iterator[Any]:
-    with archives.refusing_broken(archive_name), archive.open(info) as member:
-        yield member
+    with file.open() as source, archives.open_archive(source, file.name) as archive:
+        members = archives.members(archive, limit=settings.BUNDLE_LIMIT)
+        yield [Incoming(name, info.file_size, partial(archive.open, info)) for name, info in members]
 
 
 class Checksums(TypedDict):

@@ -30,6 +30,7 @@ class Logfile(models.Model):
 
     #: With its folder and extension.
     original_name = models.CharField(max_length=500)
+    #: Empty where a bundle gave the ground truth alone.
     original_key = FileKeyField()
     #: What teams get: the original, or for an evaluation logfile a copy without landmarks.
     public_key = FileKeyField(blank=True)

@@ -51,9 +51,10 @@ def may_download(viewer: Viewer, competition: Competition) -> bool:
     return team is not None and team.status == Team.Status.APPROVED
 
 
-def landmarks_by_logfile(logfiles: QuerySet[Logfile]) -> dict[int, Track]:
+def landmarks_by_logfile(logfiles: QuerySet[Logfile], *, with_excluded: bool = False) -> dict[int, Track]:
     """The landmarks that count, by the primary key of their logfile."""
-    counted = Landmark.objects.filter(logfile__in=logfiles, excluded="").order_by("logfile_id", "time", "pk")
+    landmarks = Landmark.objects.filter(logfile__in=logfiles).order_by("logfile_id", "time", "pk")
+    counted = landmarks if with_excluded else landmarks.filter(excluded="")
     rows = counted.values_list("logfile_id", "time", "latitude", "longitude", "floor", "building")
     tracks = {}
     for logfile, group in groupby(rows, itemgetter(0)):

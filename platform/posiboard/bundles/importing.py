@@ -1,0 +1,137 @@
+"""Creates a competition from a bundle, whole or not at all."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from posiboard.accounts.models import User
+from posiboard.bundles import history, manifest
+from posiboard.competitions.models import Competition
+from posiboard.competitions.services import setup
+from posiboard.core.refusals import UnavailableError
+from posiboard.core.storage import storing
+from posiboard.datasets import processing
+from posiboard.datasets.files import Incoming, members_of
+from posiboard.datasets.models import Logfile
+from posiboard.datasets.services import extras, logfiles, publishing
+from posiboard_scoring.archives import is_junk
+from posiboard_scoring.errors import InputError, Problem, raise_if_any
+
+_MOST_MANIFEST_BYTES = 1_000_000
+
+
+@contextmanager
+def bundle_at(path: Path) -> Iterator[list[Incoming]]:
+    """The files of a folder or a ZIP."""
+    if path.name.lower() == manifest.NAME:
+        path = path.parent
+    if path.is_dir():
+        found = (Path(folder, name) for folder, _, names in os.walk(path, followlinks=True) for name in names)
+        names = {file.relative_to(path).as_posix(): file for file in found if file.is_file()}
+        yield [Incoming.at(file, name) for name, file in sorted(names.items()) if not is_junk(name)]
+    else:
+        with members_of(Incoming.at(path, path.name)) as members:
+            yield members
+
+
+def import_bundle(
+    files: Iterable[Incoming],
+    actor: User | None,
+    *,
+    publish: bool = False,
+    slug: str | None = None,
+    organizers: Iterable[User] = (),
+) -> Competition:
+    """Files are read and stored first, so that the one transaction is short and the site goes on meanwhile."""
+    manifest_file, folders = _arrange(list(files))
+    described = manifest.read_manifest(manifest_file.read(_MOST_MANIFEST_BYTES))
+    if slug:
+        described.competition["slug"] = slug
+    with transaction.atomic():
+        _create(described, actor, ())
+        transaction.set_rollback(True)
+
+    with storing() as new_keys:
+        deliveries = [
+            logfiles.store_delivery(role, folders.get(role, []), new_keys) for role in Logfile.Role.values
+        ]
+        processed = _process(deliveries, described.competition.get("approved_tags", []), new_keys)
+        plans = extras.store_plans(extras.read_maps(folders.get("maps", [])), new_keys)
+        past = history.read_history(folders.get(history.FOLDER, []), new_keys)
+        with transaction.atomic():
+            competition = _create(described, actor, organizers)
+            for delivery in deliveries:
+                logfiles.save_delivery(competition, delivery, truth_may_stand_alone=True)
+            for logfile, result in processed:
+                logfile.refresh_from_db()
+                processing.keep(logfile, result)
+            _require_truth(competition)
+            extras.save_plans(competition, plans)
+            if past:
+                history.save_history(competition, past)
+            if publish:
+                publishing.publish(competition, actor, with_data=not (past and past.was_published))
+    return competition
+
+
+def _arrange(files: list[Incoming]) -> tuple[Incoming, dict[str, list[Incoming]]]:
+    """competition.toml, and the files beside it by their top folder. A ZIP may wrap them in a folder."""
+    manifests = sorted(
+        (file for file in files if file.path.name.lower() == manifest.NAME),
+        key=lambda file: len(file.path.parts),
+    )
+    if not manifests:
+        near = next((file.name for file in files if file.path.name.lower().startswith("competition.")), None)
+        raise InputError(f"The bundle has no {manifest.NAME}." + (f" Rename {near}." if near else ""))
+    if len(manifests) > 1 and len(manifests[0].path.parts) == len(manifests[1].path.parts):
+        raise InputError(
+            f"It holds several bundles: {manifests[0].name} and {manifests[1].name}. Import one at a time."
+        )
+    root = manifests[0].path.parent
+    folders: dict[str, list[Incoming]] = {}
+    for file in files:
+        if file.path.is_relative_to(root) and len(parts := file.path.relative_to(root).parts) > 1:
+            folders.setdefault(parts[0].lower(), []).append(replace(file, name="/".join(parts[1:])))
+    return manifests[0], folders
+
+
+def _create(described: manifest.Manifest, actor: User | None, organizers: Iterable[User]) -> Competition:
+    fields: dict[str, Any] = described.competition
+    if Competition.objects.filter(slug=fields["slug"]).exists():
+        raise InputError(
+            f"This site has a competition named {fields['slug']} already. Give this one another slug."
+        )
+    try:
+        competition = setup.create_competition(actor, organizers, **fields)
+        for phase in described.phases:
+            setup.add_phase(competition, actor, **phase)
+    except InputError as error:
+        raise InputError(*(Problem(message, manifest.NAME) for message in error.messages)) from None
+    return competition
+
+
+def _process(
+    deliveries: list[logfiles.Delivery], approved_tags: list[str], new_keys: list[str]
+) -> list[tuple[Logfile, processing.Processed]]:
+    processed, problems = [], list[Problem]()
+    for logfile in (logfile for delivery in deliveries for logfile in delivery.logfiles):
+        try:
+            processed.append((logfile, processing.process(logfile, approved_tags, new_keys)))
+        except UnavailableError:
+            raise
+        except InputError as error:
+            problems += error.problems
+    raise_if_any(problems)
+    return processed
+
+
+def _require_truth(competition: Competition) -> None:
+    without = competition.logfiles.exclude(role=Logfile.Role.TRAINING).filter(landmarks=None)
+    raise_if_any(
+        Problem(publishing.missing_truth(each), f"{each.role}/{each.original_name}") for each in without
+    )

@@ -1,0 +1,140 @@
+"""competition.toml: reading it with every fault named, and writing it."""
+
+import difflib
+import re
+import tomllib
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+import tomli_w
+from charset_normalizer import from_bytes
+
+from posiboard.competitions.models import Competition, Phase
+from posiboard_scoring.errors import InputError, Problem, raise_if_any
+from posiboard_scoring.rules import ADJUSTABLE, PRESETS
+
+NAME = "competition.toml"
+
+#: What a value may be: a type, or one of some words.
+_Kind = type | tuple[str, ...]
+_COMPETITION_KEYS: dict[str, _Kind] = {
+    "slug": str,
+    "title": str,
+    "rules": tuple(PRESETS),
+    "description": str,
+    "terms": str,
+    "citation": str,
+    "licence": str,
+    "teams_need_approval": bool,
+    "downloads_need_approval": bool,
+    "approved_tags": list,
+    "numbers": dict,
+    "phases": list,
+}
+_PHASE_KEYS: dict[str, _Kind] = {
+    "slug": str,
+    "kind": tuple(Phase.Kind.values),
+    "opens": datetime,
+    "closes": datetime,
+    "results": tuple(Phase.Results.values),
+    "reveals": datetime,
+    "tries": int,
+    "takes": tuple(Phase.Takes.values),
+}
+_EXPECTED = {
+    str: "text in quotes",
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    list: "a list",
+    dict: "a table",
+    datetime: "a time with its offset, such as 2027-09-15T23:59:59-12:00",
+}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Fields for a Competition, and for each Phase."""
+
+    competition: dict[str, Any]
+    phases: list[dict[str, Any]]
+
+
+def read_manifest(data: bytes) -> Manifest:
+    text = str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best() or "")
+    try:
+        document = tomllib.loads("\n".join(re.split(r"\r\n?|\n", text)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = ' Quotes must be straight ("), not curly.' if re.search(r"=\s*[\u2018-\u201e]", text) else ""
+        raise InputError(Problem(f"It is not valid TOML: {error}.{hint}", NAME)) from None
+    if isinstance(document.get("phases"), dict):
+        raise InputError(Problem("Each phase starts with [[phases]], in double brackets.", NAME))
+    faults: list[str] = []
+    fields = _table(document, _COMPETITION_KEYS, ("slug", "title"), "", faults)
+    fields["numbers"] = _table(
+        fields.get("numbers", {}), dict.fromkeys(ADJUSTABLE, float), (), "[numbers]: ", faults
+    )
+    phases = [
+        _table(phase, _PHASE_KEYS, ("slug", "kind", "opens"), f"Phase {number}: ", faults)
+        for number, phase in enumerate(fields.pop("phases", []), 1)
+    ]
+    if not all(isinstance(tag, str) for tag in fields.get("approved_tags", [])):
+        faults.append("approved_tags must be a list of tags in quotes.")
+    raise_if_any(Problem(fault, NAME) for fault in faults)
+    if "rules" in fields:
+        fields["preset"] = fields.pop("rules")
+    return Manifest(fields, phases)
+
+
+def format_manifest(competition: Competition) -> bytes:
+    values = vars(competition) | {"rules": competition.preset}
+    document = {key: values[key] for key in _COMPETITION_KEYS if values.get(key) not in (None, "", [], {})}
+    document["phases"] = [
+        {key: getattr(phase, key) for key in _PHASE_KEYS if getattr(phase, key) is not None}
+        for phase in Phase.objects.filter(competition=competition)
+    ]
+    return tomli_w.dumps(document, multiline_strings=True).encode()
+
+
+def _table(
+    table: Any, keys: dict[str, _Kind], required: tuple[str, ...], place: str, faults: list[str]
+) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        faults.append(f"{place}It must be a table of keys and values.")
+        return {}
+    faults += [f"{place}The key {key} is missing." for key in required if key not in table]
+    values = {}
+    for key, value in table.items():
+        if key not in keys:
+            faults.append(f"{place}The key {key} is unknown. {_advice(key, keys)}")
+        elif (taken := _as(keys[key], value)) is not None:
+            values[key] = taken
+        else:
+            kind = keys[key]
+            expected = _EXPECTED[kind] if isinstance(kind, type) else f"one of {', '.join(kind)}"
+            shown = value.isoformat() if isinstance(value, date) else repr(value)[:60]
+            faults.append(f"{place}{key} must be {expected}, not {shown}.")
+    return values
+
+
+def _advice(key: str, keys: dict[str, _Kind]) -> str:
+    if key in _COMPETITION_KEYS:
+        return "It belongs above the first line in brackets."
+    close = difflib.get_close_matches(key.lower(), keys, n=1)
+    return f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(keys)}."
+
+
+def _as(kind: _Kind, value: Any) -> Any:
+    """The value as that kind, or None."""
+    if isinstance(kind, tuple):
+        word = str(value).strip().lower()
+        return word if word in kind else None
+    if isinstance(value, str) and kind in (datetime, int, float):
+        try:
+            value = datetime.fromisoformat(value.strip()) if kind is datetime else kind(value)
+        except ValueError:
+            return None
+    if kind is float and type(value) is int:
+        return float(value)
+    return value if type(value) is kind and (kind is not datetime or value.tzinfo) else None

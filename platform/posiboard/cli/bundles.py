@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import click
+
+from posiboard.cli.files import written_whole
+from posiboard.cli.site import open_site
+from posiboard_scoring.errors import InputError
+
+
+@click.command("import")
+@click.argument("bundle", type=click.Path(exists=True, path_type=Path))
+@click.option("--publish", is_flag=True, help="Make it public at once.")
+@click.option("--slug", help="Import it under this name, in place of the bundle's own.")
+@click.option(
+    "--organizer",
+    "addresses",
+    multiple=True,
+    metavar="EMAIL",
+    help="An account that organizes it.  [default: the site's operators]",
+)
+def import_command(bundle: Path, publish: bool, slug: str | None, addresses: tuple[str, ...]) -> None:
+    """Create a competition from a bundle: a folder or a ZIP."""
+    with open_site():
+        from posiboard.accounts.models import User
+        from posiboard.bundles.importing import bundle_at, import_bundle
+
+        wanted = {address.lower() for address in addresses}
+        organizers = (
+            User.objects.filter(email__in=wanted) if wanted else User.objects.filter(is_superuser=True)
+        )
+        if unknown := wanted - {user.email for user in organizers}:
+            raise InputError(f"No account has the address {', '.join(sorted(unknown))}.")
+        with bundle_at(bundle) as files:
+            competition = import_bundle(files, None, publish=publish, slug=slug, organizers=organizers)
+        logfiles = list(competition.logfiles.all())
+    for logfile in logfiles:
+        held_back = [
+            f"{count} lines with the unknown tag {tag} are held back."
+            for tag, count in logfile.held_back.items()
+        ]
+        for note in (*logfile.notes, *held_back):
+            click.echo(f"Note on {logfile.role}/{logfile.original_name}: {note}", err=True)
+    state = (
+        f"It is public at /competitions/{competition.slug}/"
+        if publish
+        else f"Review and publish it at /organize/{competition.slug}/"
+    )
+    click.echo(f"Imported {competition.slug}, with {len(logfiles)} logfiles. {state}")
+
+
+@click.command("export")
+@click.argument("slug")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def export_command(slug: str, file: Path) -> None:
+    """Write a competition, with its truth and submissions, as a bundle."""
+    with open_site():
+        from posiboard.bundles.exporting import export_bundle
+        from posiboard.competitions.access import competition_named
+        from posiboard.competitions.services.records import audit
+
+        competition = competition_named(slug)
+        with written_whole(file) as target:
+            export_bundle(competition, target)
+        audit(competition, None, "Exported the competition.")
+    click.echo(f"Wrote {file}. It holds the ground truth, so keep it private.")

@@ -1,0 +1,47 @@
+
+from django.db import transaction
+
+from posiboard.competitions.services.records import lock
+from posiboard.core.models import Lane
+from posiboard.core.queue import Attempt, job
+from posiboard.core.refusals import UnavailableError
+from posiboard.core.storage import storing
+from posiboard.datasets import processing
+from posiboard.datasets.models import Logfile
+from posiboard_scoring.errors import InputError
+
+
+@job("process logfile", Lane.BULK)
+def process_logfile(attempt: Attempt, logfile_id: int) -> None:
+    row = Logfile.objects.filter(pk=logfile_id)
+    logfile = row.select_related("competition").first()
+    if logfile is None:
+        return
+    try:
+        with storing() as new_keys:
+            tags = logfile.competition.approved_tags
+            processed = processing.process(logfile, tags, new_keys)
+            with attempt.finishing():
+                lock(logfile.competition)
+                if logfile.competition.approved_tags != tags:
+                    process_logfile.enqueue(logfile_id=logfile_id)
+                processing.keep(row.get(), processed)
+    except UnavailableError:
+        raise
+    except InputError as error:
+        _fail(logfile_id, error.messages)
+    except Logfile.DoesNotExist:
+        return
+
+
+@process_logfile.on_give_up
+def _give_up(logfile_id: int) -> None:
+    _fail(logfile_id, ["The worker failed on this file three times. The site's log says more."])
+
+
+@transaction.atomic
+def _fail(logfile_id: int, causes: list[str]) -> None:
+    """A logfile that is published already keeps its public copy."""
+    row = Logfile.objects.filter(pk=logfile_id)
+    row.update(notes=causes, status=Logfile.Status.READY)
+    row.filter(published=None).update(status=Logfile.Status.FAILED)

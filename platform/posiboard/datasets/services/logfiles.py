@@ -1,0 +1,208 @@
+"""Taking logfiles in, and removing them."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from django.conf import settings
+from django.db import transaction
+
+from posiboard.accounts.models import User
+from posiboard.competitions.models import Competition, Phase
+from posiboard.competitions.services.records import audit, change, lock, outdate_boards
+from posiboard.core.refusals import ConflictError
+from posiboard.core.storage import discard, store, storing
+from posiboard.datasets import jobs
+from posiboard.datasets.files import Incoming, unpacked
+from posiboard.datasets.models import Logfile
+from posiboard.datasets.selectors import role_of
+from posiboard.datasets.services.truth import read_truth, set_truth
+from posiboard_scoring.errors import InputError, Problem, raise_if_any
+from posiboard_scoring.logfile.blocks import not_a_logfile
+from posiboard_scoring.logfile.publishing import survey
+from posiboard_scoring.logfile.reader import is_logfile_name
+from posiboard_scoring.track import Track
+from posiboard_scoring.truth import truth_logfile_name
+
+NUMBERED = re.compile(r"logfile\d{2,4}", re.IGNORECASE)
+_HEAD_BYTES = 200_000
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Files that are stored, and rows that are not yet saved."""
+
+    role: str
+    logfiles: list[Logfile]
+    #: By the name of their CSV.
+    truths: dict[str, Track]
+
+
+def receive_logfiles(
+    competition: Competition, actor: User | None, role: str, files: Iterable[Incoming]
+) -> list[Logfile]:
+    """Store logfiles and ground-truth CSVs, also from ZIPs, all or none. The worker then processes them."""
+    chosen = list(files)
+    raise_if_any(
+        Problem("It is not a logfile (.txt), a ground truth (GT_<logfile name>.csv) or a ZIP.", file.name)
+        for file in chosen
+        if not (is_wanted(file) or file.path.suffix.lower() == ".zip")
+    )
+    with storing() as new_keys:
+        with unpacked(chosen) as found:
+            delivery = store_delivery(role, found, new_keys)
+        if not delivery.logfiles and not delivery.truths:
+            raise InputError("The upload holds no logfile and no ground truth.")
+        with transaction.atomic():
+            save_delivery(competition, delivery)
+            jobs.process_logfile.enqueue_all({"logfile_id": logfile.pk} for logfile in delivery.logfiles)
+            names = [*(logfile.original_name for logfile in delivery.logfiles), *delivery.truths]
+            audit(competition, actor, f"Uploaded for {role}: {', '.join(names)}.")
+    return delivery.logfiles
+
+
+def is_wanted(file: Incoming) -> bool:
+    return is_logfile_name(file.name) or truth_logfile_name(file.path.name) is not None
+
+
+def store_delivery(role: str, files: Iterable[Incoming], new_keys: list[str]) -> Delivery:
+    """The slow part, which touches no table. Files of other kinds, such as a README, are passed over."""
+    if role not in Logfile.Role.values:
+        raise InputError("Choose the logfiles' role: training, validation or evaluation.")
+    wanted = list(filter(is_wanted, files))
+    truths = {file.name: read_truth(file) for file in wanted if truth_logfile_name(file.path.name)}
+    recordings = [file for file in wanted if file.name not in truths]
+    for file in recordings:
+        file.require_at_most(settings.LOGFILE_LIMIT)
+    raise_if_any(problem for file in recordings for problem in _signs_of_another_kind(file))
+    logfiles = []
+    for file in recordings:
+        with file.copied() as copy:
+            new_keys.append(store("logfiles", copy))
+        name = _public_name(role, file.path.stem)
+        logfiles.append(
+            Logfile(
+                role=role, name=name, original_name=_printable(file.name)[-500:], original_key=new_keys[-1]
+            )
+        )
+    return Delivery(role, logfiles, truths)
+
+
+def save_delivery(
+    competition: Competition, delivery: Delivery, *, truth_may_stand_alone: bool = False
+) -> None:
+    """Truth that stands alone is scored as a logfile that teams get elsewhere."""
+    if truth_may_stand_alone and not delivery.logfiles:
+        delivery = replace(
+            delivery, logfiles=[_without_recording(delivery.role, name) for name in delivery.truths]
+        )
+    lock(competition)
+    earlier = competition.logfiles.filter(role=delivery.role)
+    for failed in earlier.filter(status=Logfile.Status.FAILED):
+        if any(failed.original_name == logfile.original_name for logfile in delivery.logfiles):
+            _delete(failed)
+    logfiles = [*earlier.defer("fingerprint"), *delivery.logfiles]
+    names = Counter(
+        name
+        for logfile in logfiles
+        for name in {logfile.name.casefold(), logfile.original_name.casefold()}
+        if name
+    )
+    raise_if_any(
+        Problem(
+            f"Another {delivery.role} logfile has this name. Rename or remove one.", logfile.original_name
+        )
+        for logfile in delivery.logfiles
+        if names[logfile.name.casefold()] > 1 or names[logfile.original_name.casefold()] > 1
+    )
+    for logfile in delivery.logfiles:
+        logfile.competition = competition
+        logfile.save()
+    for name, landmarks in delivery.truths.items():
+        set_truth(_logfile_for(name, logfiles), landmarks)
+
+
+@transaction.atomic
+def remove_logfile(logfile: Logfile, actor: User | None) -> None:
+    lock(logfile.competition)
+    lock(logfile)
+    if logfile.published and has_submissions(logfile.competition, logfile.role):
+        raise ConflictError(
+            "Teams have submitted estimates for this logfile, so it stays. Its landmarks can be excluded."
+        )
+    audit(logfile.competition, actor, f"Removed the {logfile.role} logfile {logfile.original_name}.")
+    _delete(logfile)
+    outdate_boards(logfile.competition)
+
+
+@transaction.atomic
+def approve_tags(competition: Competition, actor: User | None, tags: Iterable[str]) -> None:
+    """Let lines with these unknown tags into the public copies, which the worker then makes again."""
+    lock(competition)
+    approved = set(tags)
+    change(competition, {"approved_tags": sorted(approved.union(competition.approved_tags))})
+    holding = [pk for pk, held in competition.logfiles.values_list("pk", "held_back") if approved & set(held)]
+    competition.logfiles.filter(pk__in=holding).update(status=Logfile.Status.PROCESSING)
+    jobs.process_logfile.enqueue_all({"logfile_id": pk} for pk in holding)
+    audit(competition, actor, f"Approved for publishing the tags {', '.join(sorted(approved))}.")
+
+
+def has_submissions(competition: Competition, role: str) -> bool:
+    phases = Phase.objects.filter(competition=competition, latest_revision__gt=0)
+    return any(role_of(phase) == role for phase in phases)
+
+
+def _without_recording(role: str, truth_name: str) -> Logfile:
+    path = PurePosixPath(truth_name)
+    stem = truth_logfile_name(path.name) or ""
+    original_name = str(path.with_name(f"{stem}.txt"))
+    return Logfile(
+        role=role, status=Logfile.Status.READY, name=_public_name(role, stem), original_name=original_name
+    )
+
+
+def _delete(logfile: Logfile) -> None:
+    discard(logfile.original_key, logfile.public_key)
+    logfile.delete()
+
+
+def _signs_of_another_kind(file: Incoming) -> tuple[Problem, ...]:
+    with file.open() as content:
+        head = content.read(_HEAD_BYTES)
+    try:
+        survey(io.BytesIO(head), name=file.name)
+    except InputError as error:
+        # Any other fault may come from the cut, and is for the worker to find in the whole file.
+        if error.problems == not_a_logfile(file.name).problems:
+            return error.problems
+    return ()
+
+
+def _public_name(role: str, stem: str) -> str:
+    if role == Logfile.Role.EVALUATION:
+        return stem.lower() if NUMBERED.fullmatch(stem) else ""
+    return _printable(stem).strip(" .")[:200] or "logfile"
+
+
+def _printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text))
+
+
+def _logfile_for(truth_name: str, logfiles: list[Logfile]) -> Logfile:
+    path = PurePosixPath(truth_name)
+    stem = (truth_logfile_name(path.name) or "").casefold()
+    named = [
+        each
+        for each in logfiles
+        if stem in (each.name.casefold(), PurePosixPath(each.original_name).stem.casefold())
+    ]
+    beside = [each for each in named if PurePosixPath(each.original_name).parent == path.parent]
+    if len(found := beside or named) != 1:
+        count = "Several logfiles are" if found else "No logfile of this role is"
+        raise InputError(
+            Problem(f"{count} named {stem}, so it is not clear whose truth this is.", truth_name)
+        )
+    return found[0]

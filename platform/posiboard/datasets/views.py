@@ -1,0 +1,113 @@
+from dataclasses import dataclass
+from typing import Any, cast
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
+
+from posiboard.accounts.authentication import viewer_of
+from posiboard.competitions.access import get_competition, phase_named
+from posiboard.competitions.models import Competition
+from posiboard.core.refusals import NotAllowedError
+from posiboard.datasets.downloads import Download, public_downloads, zip_response
+from posiboard.datasets.models import Logfile
+from posiboard.datasets.selectors import (
+    landmarks_by_logfile,
+    may_download,
+    open_roles,
+    public_site,
+    published_logfiles,
+    role_of,
+)
+from posiboard_scoring.submission.writing import template
+from posiboard_scoring.track import Track
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row of the dataset tables."""
+
+    download: Download
+    logfile: Logfile
+    #: Only where they are public.
+    landmarks: Track | None
+
+    @property
+    def floors(self) -> list[int]:
+        return sorted(set(self.landmarks.floor.tolist())) if self.landmarks else []
+
+    @property
+    def buildings(self) -> list[int]:
+        return (
+            sorted(set(self.landmarks.building.tolist()))
+            if self.landmarks and self.landmarks.building is not None
+            else []
+        )
+
+
+@require_safe
+def page(request: HttpRequest, slug: str) -> HttpResponse:
+    competition = get_competition(request.user, slug)
+    downloads = public_downloads(competition)
+    roles = open_roles(competition)
+    shown = published_logfiles(competition)
+    landmarks = landmarks_by_logfile(
+        shown if competition.truth_released else shown.exclude(role=Logfile.Role.EVALUATION)
+    )
+    lines = [
+        Line(each, each.source, landmarks.get(each.source.pk))
+        for each in downloads
+        if isinstance(each.source, Logfile)
+    ]
+    context: dict[str, Any] = {
+        "competition": competition,
+        "tab": "data",
+        "may_download": may_download(request.user, competition),
+        "tables": [(role, [line for line in lines if line.logfile.role == role]) for role in roles],
+        "withheld": sorted(set(shown.exclude(role__in=roles).values_list("role", flat=True))),
+        "others": [each for each in downloads if not isinstance(each.source, Logfile)],
+        "links": competition.attachments.exclude(published=None).exclude(link=""),
+        "size": sum(each.size for each in downloads),
+        "templates": [
+            phase
+            for phase in competition.phases.all()
+            if phase.takes == "uploads" and any(line.logfile.role == role_of(phase) for line in lines)
+        ],
+    }
+    return render(request, "datasets/page.html", context)
+
+
+@require_safe
+def file(request: HttpRequest, slug: str, path: str) -> HttpResponseBase:
+    downloads = public_downloads(_downloadable(request, slug), folder=path.partition("/")[0])
+    for download in downloads:
+        if download.path == path:
+            return download.response(request)
+    raise Http404
+
+
+@require_safe
+def everything(request: HttpRequest, slug: str) -> HttpResponseBase:
+    return zip_response(request, public_downloads(_downloadable(request, slug)), f"{slug}.zip")
+
+
+@require_safe
+def submission_template(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
+    competition = _downloadable(request, slug)
+    found = phase_named(competition, phase)
+    if role_of(found) not in open_roles(competition):
+        raise Http404
+    disposition = cast(str, content_disposition_header(True, f"{slug}-{phase}-template.csv"))
+    content = template(public_site(found), competition.rules)
+    return HttpResponse(content, content_type="text/csv", headers={"Content-Disposition": disposition})
+
+
+def _downloadable(request: HttpRequest, slug: str) -> Competition:
+    viewer = viewer_of(request)
+    competition = get_competition(viewer, slug)
+    if not may_download(viewer, competition):
+        raise NotAllowedError(
+            "This competition's files are for its approved teams. Sign in, or send your token."
+        )
+    return competition
