@@ -170,6 +170,17 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "posiboard.core.api_errors.handle_exception",
 }
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Posiboard API",
+    "DESCRIPTION": "Make a token on your account's page, and send it as `Authorization: Token ...`.",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    # Choices stay where they are used, as several fields named `status` have different ones.
+    "POSTPROCESSING_HOOKS": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
 
 LOGGING = {
     "version": 1,

@@ -20,6 +20,12 @@ def team_of(viewer: Viewer, competition: Competition) -> Team | None:
     return competition.teams.filter(memberships__user=viewer, memberships__left=None).first()
 
 
+def get_own_team(viewer: Viewer, competition: Competition) -> Team:
+    if team := team_of(viewer, competition):
+        return team
+    raise PermissionDenied("You have no team in this competition. Create or join one first.")
+
+
 def visible_competitions(viewer: Viewer) -> QuerySet[Competition]:
     visible = Q(published__isnull=False)
     if viewer.is_authenticated:

@@ -50,7 +50,7 @@ def submit(
     received = received or timezone.now()
     _count_upload(team)
     file = as_one_file(uploads)
-    if earlier := _sent_before(team, phase, hashlib.sha256(file.data).hexdigest()):
+    if earlier := sent_before(team, phase, file):
         return earlier, False
     checked = _read(team, phase, uploads, received)
 
@@ -70,13 +70,12 @@ def record(
     guard: Callable[[], None] = lambda: None,
 ) -> tuple[Submission, bool]:
     """Store a submission and queue its scoring. It checks nothing but `guard`, under the lock on the team."""
-    sha256 = hashlib.sha256(file.data).hexdigest()
     with storing() as keys:
         keys.append(store("submissions", file.data))
         keys.append(store("estimates", pack_tracks(checked.estimates)))
         with transaction.atomic():
             lock(team)
-            if earlier := _sent_before(team, phase, sha256):
+            if earlier := sent_before(team, phase, file):
                 discard(*keys)
                 return earlier, False
             lock(phase)
@@ -88,7 +87,7 @@ def record(
                 file_name="".join(filter(str.isprintable, file.name))[-255:],
                 file_key=keys[0],
                 size=len(file.data),
-                sha256=sha256,
+                sha256=hashlib.sha256(file.data).hexdigest(),
                 estimates_key=keys[1],
                 logfiles=sorted(checked.estimates),
                 warnings=checked.warnings,
@@ -96,6 +95,11 @@ def record(
             Team.objects.filter(pk=team.pk, entered=None).update(entered=received)
             queue_scoring(submission)
     return submission, True
+
+
+def sent_before(team: Team, phase: Phase, file: Upload) -> Submission | None:
+    same = team.submissions.filter(phase=phase, sha256=hashlib.sha256(file.data).hexdigest())
+    return same.exclude(status=Submission.Status.FAILED).first()
 
 
 @transaction.atomic
@@ -122,12 +126,6 @@ def as_one_file(uploads: Sequence[Upload]) -> Upload:
 def _count_upload(team: Team) -> None:
     lock(team)
     limit_rate(f"uploads:{team.pk}", a_minute=settings.UPLOADS_A_MINUTE, what="uploads")
-
-
-def _sent_before(team: Team, phase: Phase, sha256: str) -> Submission | None:
-    return (
-        team.submissions.filter(phase=phase, sha256=sha256).exclude(status=Submission.Status.FAILED).first()
-    )
 
 
 def _read(team: Team, phase: Phase, uploads: Sequence[Upload], at: datetime) -> Checked:
