@@ -121,8 +121,8 @@ def _chunks(source: BinaryIO, name: str) -> Iterator[bytes]:
     chunks = chain([first], iter(lambda: source.read(BLOCK_BYTES), b""))
     if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return (text.encode() for text in codecs.iterdecode(chunks, "utf-16", errors="replace"))
-    # An archive that is not compressed holds whole sensor lines, so these cannot be left to tell.
-    if b"\x00" in first[:128].rstrip(b"\x00") or first[257:262] == b"ustar":
+    # An archive that is not compressed holds whole sensor lines, so their absence cannot be left to tell.
+    if first.startswith(b"PK\x03\x04") or first[257:262] == b"ustar":
         raise not_a_logfile(name)
     return chunks
 

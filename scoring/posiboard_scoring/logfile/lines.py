@@ -143,7 +143,7 @@ def _kind_of_damaged(tag: str, text: bytes) -> Kind:
     layout = LAYOUTS[DIALECTS[tag][0]]
     fields = text.split(b";")[1:]
     if layout.is_numeric:
-        is_short = len(fields) <= len(layout.columns) and _NUMBERS.fullmatch(text, len(tag))
+        is_short = len(fields) <= len(layout.columns) and bool(_NUMBERS.fullmatch(text, len(tag)))
         foreign = b"" if is_short else b";".join(fields[len(layout.columns) - 1 :])
     else:
         is_short = len(fields) <= len(layout.columns)

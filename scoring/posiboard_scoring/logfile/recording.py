@@ -36,8 +36,9 @@ def same_recording(first: Recording, second: Recording) -> bool:
 class Fingerprinter:
     """A digest of all readings, and a min-hash sample of runs of one sensor's readings.
 
-    The content picks the runs, so a trimmed copy picks the same ones from what it has left. Values
-    that stay the same or come round again are passed over: made-up logfiles share those without being one recording.
+    The content picks the runs, so a trimmed copy picks the same ones from what it has left. Values that
+    stay the same or come round again are passed over: made-up logfiles share those without being one
+    recording.
     """
 
     def __init__(self) -> None:

@@ -66,8 +66,8 @@ def test_the_dialects_of_one_sensor_share_a_frame():
     np.testing.assert_array_equal(logfile["WIFI"]["frequency"], [2472, math.nan])
     assert logfile["WIFI"]["rss"].tolist() == [-71, -72]
     beacons = logfile["BLE4"]
-    assert beacons["rss"].tolist() == [-96, -95, -94, -93, -92]
-    np.testing.assert_array_equal(beacons["major"], [1, 3, math.nan, math.nan, 5])
+    assert beacons["rss"].tolist() == [-96, -95, -94, -93, -91, -92]
+    np.testing.assert_array_equal(beacons["major"], [1, 3, math.nan, math.nan, math.nan, 5])
     assert beacons["instance"].dropna().tolist() == ["0000000000e1", "000000000012"]
 
 
@@ -114,6 +114,7 @@ SAVED = {
     "cut last line": CLEAN + b"ACCE;10.0;910.0;0.1;6.4;7",
     "cut last scan": CLEAN + SCAN[:-6],
     "zeros after a crash": CLEAN[:-1] + bytes(500),
+    "a stray zero in a comment": b"% a\x00b\n" + CLEAN,
     "glued readings": CLEAN.replace(FIRST + b"\n", FIRST),
     "out of order": HEADER + lines(LAST, LANDMARK, *reversed(DIALECTS)),
 }
