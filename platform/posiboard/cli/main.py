@@ -25,6 +25,7 @@ COMMANDS = {
     "leaderboard": "client",
     "baseline": "baseline",
     "simulate": "simulate",
+    "gsm-study": "gsm_study",
 }
 
 
@@ -36,7 +37,7 @@ class LazyGroup(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module = import_module(f"posiboard.cli.{COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, f"{cmd_name}_command")
+        command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

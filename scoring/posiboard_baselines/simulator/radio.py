@@ -19,6 +19,7 @@ _ACCESS_POINTS_ON_A_FLOOR = 9
 _WIFI_REACH = 120.0
 _WIFI_SENSITIVITY = -90
 _CELL_SENSITIVITY, _CELL_CEILING = -113, -51
+_MOST_NEIGHBOURS_MISSED = 0.75
 
 
 class AccessPoints:
@@ -91,18 +92,19 @@ class Cells:
     def __init__(self, buildings: Sequence[Building], rng: np.random.Generator) -> None:
         self._buildings = buildings
         bearing = rng.uniform(0, 2 * np.pi, size=CELLS)
-        self._masts = 2_000 * np.column_stack([np.cos(bearing), np.sin(bearing)])
-        self._outdoors = rng.permutation(np.linspace(-112, -76, CELLS))
+        self.directions = np.column_stack([np.cos(bearing), np.sin(bearing)])
+        self._masts = 2_000 * self.directions
+        self._outdoors = rng.permutation(np.linspace(-116, -80, CELLS))
         self._gain_a_metre_up = rng.normal(0.35, 0.2, size=CELLS)
-        self._shadowing = Fields.draw(CELLS, (9, 9, 8), rng)
+        self._shadowing = Fields.draw(CELLS, (13, 13, 2.8), rng)
         self._fading = Fields.draw(CELLS, (0.3, 0.3, 0.3), rng)
         self.ids = 1001 + np.arange(CELLS)
 
     def mean_rss(self, positions: Floats) -> Floats:
         """dBm, with a row for each position and a column for each cell."""
         walls = sum(building.walls_between(positions, self._masts) for building in self._buildings)
-        place = 5 * self._shadowing.at(positions) + 3 * self._fading.at(positions)
-        return np.asarray(self._outdoors + self._gain_a_metre_up * positions[:, 2:] - 4 * walls + place)
+        place = 6 * self._shadowing.at(positions) + 5 * self._fading.at(positions)
+        return np.asarray(self._outdoors + self._gain_a_metre_up * positions[:, 2:] - 2 * walls + place)
 
     def drift(self, rng: np.random.Generator) -> Floats:
         """Decibels by which each cell is off its mean on one day."""
@@ -113,7 +115,9 @@ class Cells:
         rss = rss + rng.normal(0, 3, size=rss.shape)
         weakest = np.partition(rss, -REPORTED_CELLS, axis=1)[:, -REPORTED_CELLS, None]
         steps = np.minimum(2 * np.round((rss - _CELL_SENSITIVITY) / 2) + _CELL_SENSITIVITY, _CELL_CEILING)
-        return np.where(rss >= np.maximum(weakest, _CELL_SENSITIVITY), steps, np.nan)
+        decoded = rng.random(rss.shape) > rng.uniform(0, _MOST_NEIGHBOURS_MISSED, size=(len(rss), 1))
+        decoded |= rss == rss.max(axis=1, keepdims=True)
+        return np.where(decoded & (rss >= np.maximum(weakest, _CELL_SENSITIVITY)), steps, np.nan)
 
 
 def cell_lines(walk: Walk, cells: Cells, phone: Phone, boot: float, rng: np.random.Generator) -> Lines:

@@ -51,7 +51,7 @@ class Walk:
         return self.sample(self.position, times)
 
     def test_points(self, count: int, rng: np.random.Generator) -> Floats:
-        """When to mark so many landmarks: at both ends, then at turns, then on the way, and on stairs last."""
+        """When to mark so many landmarks: at the ends, then at turns, then on the way, on stairs last."""
         first, *turns, last = self.turns
         on_the_way = np.setdiff1d(np.arange(first + 0.5, last - 0.25, 0.5).round(3), turns)
         times = np.concatenate([[first, last], rng.permutation(turns), rng.permutation(on_the_way)])

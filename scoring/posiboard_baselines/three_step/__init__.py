@@ -1,0 +1,1 @@
+"""The steps of the GSM paper's method: `trees`, then `filters`, then `perceptrons`."""
