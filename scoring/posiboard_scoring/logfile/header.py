@@ -15,6 +15,9 @@ _SENTENCES = (
     r"\(Accelerometers, Gyroscopes, Magnetometers, Pressure, Ambient Light, Orientation, Sound level, "
     r"GPS/GNSS position?, WiFi RSS, Cellular/GSM/3G signal strength,\.\.\.\) and also from external devices "
     r"\(e\.g\. RFCode RFID reader, XSens IMU( or LPMS-B IMU|, LPMS-B IMU or MIMU22BT)\)",
+    # So that the published copy of a simulated walk still says what it is.
+    r"Simulated by Posiboard in the format of the 'GetSensorData' App for Android\. "
+    r"Nobody walked this walk\.",
     r"Phone used for this logfile:",
     r"API Android version: \d\d?",
     r"Android version Release: \d\d?(\.\d){0,2}",

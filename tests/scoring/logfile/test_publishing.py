@@ -4,11 +4,14 @@ import tarfile
 import tracemalloc
 import zipfile
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from posiboard_baselines.simulator import logtext
+from posiboard_baselines.simulator.phones import Phone
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.logfile import blocks
 from posiboard_scoring.logfile.publishing import publish, survey
@@ -196,6 +199,16 @@ def test_the_model_of_a_phone_is_kept(model):
     copy, found = published(lines(f"% Model: \t{model}".encode(), FIRST))
     assert model.encode() in copy
     assert found.phone == model
+
+
+def test_a_simulated_logfile_still_says_so_once_published():
+    one = np.ones(1)
+    simulated = b"".join(
+        logtext.logfile_text(Phone("Phone A", 0, 0, 2), [logtext.Lines("SOUN", one, [(one, 2)] * 3)])
+    )
+    copy, found = published(simulated)
+    assert copy.startswith(b"% Simulated")
+    assert (found.phone, found.notes) == ("Simulated Phone A", [])
 
 
 def test_a_comment_behind_a_reading_is_dropped_and_noted():
