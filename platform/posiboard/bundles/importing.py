@@ -47,7 +47,7 @@ def import_bundle(
     slug: str | None = None,
     organizers: Iterable[User] = (),
 ) -> Competition:
-    """Files are read and stored first, so that the one transaction is short and the site goes on meanwhile."""
+    """Files are stored first, so that the one transaction is short and the site goes on meanwhile."""
     manifest_file, folders = _arrange(list(files))
     described = manifest.read_manifest(manifest_file.read(_MOST_MANIFEST_BYTES))
     if slug:

@@ -1,0 +1,174 @@
+import shutil
+import zipfile
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from posiboard.bundles.exporting import export_bundle
+from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.competitions.models import Competition, Team
+from posiboard.competitions.services import setup, teams
+from posiboard.datasets.selectors import truth_of
+from posiboard.datasets.services import extras, publishing, truth
+from posiboard.submissions.services import submitting
+from posiboard.submissions.services.rescoring import needs_rescoring, rescore
+from posiboard.submissions.tries import tries_of
+from posiboard_scoring.errors import InputError
+from posiboard_scoring.submission.reading import Upload
+from tests.datasets.test_receiving_logfiles import TRUTH_CSV, stored_files
+from tests.support.running import BUNDLE_TOML, write_bundle
+from tests.support.site import add_logfiles, incoming, make_phase, make_team, run_jobs, submit
+from tests.support.walks import estimates_csv, logfile_text
+
+pytestmark = pytest.mark.django_db
+
+
+def imported(path, **options):
+    with bundle_at(path) as files:
+        return import_bundle(files, None, **options)
+
+
+def exported(competition, folder):
+    with (folder / "export.zip").open("wb") as target:
+        export_bundle(competition, target)
+    return folder / "export.zip"
+
+
+def board(client, slug):
+    reply = client.get(f"/api/v1/competitions/{slug}/phases/final/leaderboard/").json()
+    return reply["rows"], reply["fusions"]
+
+
+def test_a_zip_that_wraps_the_bundle_in_a_folder_imports_as_the_folder_does(tmp_path):
+    folder = write_bundle(tmp_path / "wrapper" / "My bundle")
+    (folder / "notes").mkdir()
+    (folder / "notes" / "draft.txt").write_text("Not a logfile, and not in a folder that counts.")
+    (folder / "training" / ".DS_Store").write_bytes(b"\0")
+    archive = shutil.make_archive(tmp_path / "bundle", "zip", folder.parent)
+    for slug, path in (("folder", folder), ("archive", tmp_path / archive)):
+        competition = imported(path, slug=slug, publish=True)
+        assert sorted(competition.logfiles.values_list("name", flat=True)) == [
+            "logfile01",
+            "logfile02",
+            "survey",
+        ]
+
+
+def test_by_default_nothing_is_published_and_results_are_sealed(tmp_path):
+    competition = imported(write_bundle(tmp_path, BUNDLE_TOML.replace('results = "live"', "")))
+    assert competition.published is None
+    assert not competition.logfiles.exclude(published=None).exists()
+    assert competition.phases.get().is_sealed()
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        (
+            "evaluation/logfile03.txt",
+            logfile_text(3, landmark_times=()),
+            "logfile03.txt: It has no landmarks",
+        ),
+        (
+            "evaluation/logfile03.txt",
+            logfile_text(3) + b"\nPOSI;20;6;north;7.6;1;10",
+            "logfile03.txt, line 48",
+        ),
+        ("training/again.txt", logfile_text(1), "same recording"),
+        ("maps/site.cal", b"plan.png\n0\n10\n45\n7\n0\n0.05", "plan.png is not beside it"),
+        (
+            "competition.toml",
+            (BUNDLE_TOML + 'takes = "online-trials"').encode(),
+            "trials need the ipin2023 rules",
+        ),
+        (
+            "competition.toml",
+            (BUNDLE_TOML + "closes = 2019-01-01T00:00:00Z").encode(),
+            "close after it opens",
+        ),
+        (
+            "competition.toml",
+            (BUNDLE_TOML + "[numbers]\nfloor_penalty = -1").encode(),
+            "floor_penalty must be",
+        ),
+        ("competition.toml", BUNDLE_TOML.replace('"walks"', '"a b"').encode(), "slug"),
+        ("export/index.json", b'{"format": 1}', "export/: It is damaged"),
+        ("export/index.json", b'{"format": 2}', "Upgrade Posiboard"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_faulty_bundle_leaves_nothing_behind(tmp_path, name, data, cause):
+    (write_bundle(tmp_path) / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_bytes(data)
+    before = stored_files()
+    with pytest.raises(InputError, match=cause):
+        imported(tmp_path, publish=True)
+    assert not Competition.objects.exists()
+    assert stored_files() == before
+
+
+def test_a_slug_that_is_taken_is_refused(tmp_path):
+    make_phase()
+    with pytest.raises(InputError, match="named walks already"):
+        imported(write_bundle(tmp_path))
+
+
+def test_ground_truth_alone_can_be_scored_and_exported(tmp_path, client):
+    shutil.rmtree(write_bundle(tmp_path / "bundle", 'rules = "ipin2023"\n' + BUNDLE_TOML) / "evaluation")
+    (tmp_path / "bundle" / "evaluation").mkdir()
+    (tmp_path / "bundle" / "evaluation" / "GT_trial.csv").write_bytes(TRUTH_CSV)
+    competition = imported(tmp_path / "bundle", publish=True)
+    phase = competition.phases.get()
+    assert submit(make_team(phase), phase, walks=[1]).status == "scored"
+    assert client.get("/competitions/walks/data/").status_code == 200
+    imported(exported(competition, tmp_path), slug="copy", publish=True)
+    assert board(client, "copy") == board(client, "walks")
+
+
+def test_an_export_gives_the_same_competition_and_the_same_board(tmp_path, client):
+    phase = make_phase(closes=timezone.now() + timedelta(days=1))
+    competition = phase.competition
+    entrants = [make_team(phase, name) for name in ("A", "B", "Cheat")]
+    for team, metres in zip(entrants, (2, 2, 0.5), strict=True):
+        submit(team, phase, metres, floor=2)
+    teams.set_team_status(entrants[2], None, Team.Status.DISQUALIFIED)
+    submitting.grant_try(entrants[0], phase, None, "a fault of ours")
+    truth.exclude_landmark(competition.logfiles.get(name="logfile01").landmarks.last(), None, "in a lift")
+    setup.change_competition(competition, None, numbers={"floor_penalty": 4}, terms="Be fair.\n\nAlways.")
+    rescore(phase, None)
+    run_jobs()
+    extras.add_attachment(competition, None, "Access points", file=incoming("points.csv", b"1,2"))
+    publishing.publish(competition, None)
+    add_logfiles(competition, "training", {"draft.txt": logfile_text(8)})
+
+    copy = imported(exported(competition, tmp_path), slug="copy", publish=True)
+
+    assert board(client, "copy") == board(client, "walks")
+    assert [(row["team"], row["score"]) for row in board(client, "copy")[0]] == [("A", 6), ("B", 6)]
+    assert (
+        client.get("/competitions/copy/data.zip").getvalue()
+        == client.get("/competitions/walks/data.zip").getvalue()
+    )
+    copied = copy.phases.get()
+    assert (copied.closes, copy.terms) == (phase.closes, competition.terms)
+    assert not needs_rescoring(copied)
+    assert len(truth_of(copied)["logfile01"]) == 4
+    assert tries_of(copy.teams.get(name="A"), copied, [])[""].left == 3
+    assert copied.revisions.count() == 2
+
+
+def test_a_submission_that_was_still_queued_is_scored_after_the_import(tmp_path, client):
+    phase = make_phase()
+    submitting.submit(make_team(phase), phase, [Upload("late.csv", estimates_csv(3))])
+    imported(exported(phase.competition, tmp_path), slug="copy", publish=True)
+    run_jobs()
+    assert board(client, "copy")[0][0]["score"] == 3
+
+
+def test_an_export_keeps_the_published_names(tmp_path):
+    competition = make_phase(published=False).competition
+    add_logfiles(competition, "evaluation", {"library_phone2.txt": logfile_text(3)})
+    publishing.publish(competition, None)
+    with zipfile.ZipFile(exported(competition, tmp_path)) as archive:
+        assert archive.read("evaluation/logfile03.txt") == logfile_text(3)

@@ -1,0 +1,95 @@
+from datetime import timedelta
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+
+from posiboard.core import queue
+from posiboard.core.models import Hit, Job, Lane
+from posiboard.core.refusals import UnavailableError
+
+pytestmark = pytest.mark.django_db
+
+
+@queue.job("note a word", Lane.BULK)
+def note(attempt, word, fault=None):
+    if fault:
+        raise {"bug": ZeroDivisionError, "outage": UnavailableError}[fault]("a secret position")
+    with attempt.finishing():
+        Hit.objects.create(key=word)
+
+
+@note.on_give_up
+def note_failure(word, fault=None):
+    Hit.objects.create(key=f"gave up on {word}")
+
+
+def noted():
+    return list(Hit.objects.values_list("key", flat=True))
+
+
+def later(time_machine, delay):
+    time_machine.move_to(timezone.now() + delay + timedelta(seconds=1))
+
+
+def test_a_job_runs_once_and_leaves_the_table():
+    note.enqueue(word="lift")
+    queue.claim(Lane.BULK).run()
+    assert noted() == ["lift"]
+    assert not Job.objects.exists()
+
+
+def test_a_job_is_undone_with_the_change_that_called_for_it():
+    with transaction.atomic():
+        note.enqueue(word="lift")
+        transaction.set_rollback(True)
+    assert queue.claim(Lane.BULK) is None
+
+
+def test_a_claimed_job_and_a_job_of_another_lane_cannot_be_claimed():
+    note.enqueue(word="lift")
+    assert queue.claim(Lane.SCORING) is None
+    assert queue.claim(Lane.BULK)
+    assert queue.claim(Lane.BULK) is None
+
+
+def test_a_worker_that_lost_its_lease_changes_nothing(time_machine):
+    note.enqueue(word="lift")
+    slow = queue.claim(Lane.BULK)
+    later(time_machine, queue.LEASE)
+    queue.sweep()
+    second = queue.claim(Lane.BULK)
+    slow.run()
+    assert noted() == []
+    second.run()
+    assert noted() == ["lift"]
+
+
+def test_a_renewed_lease_is_not_swept(time_machine):
+    note.enqueue(word="lift")
+    attempt = queue.claim(Lane.BULK)
+    later(time_machine, queue.LEASE)
+    attempt.renew()
+    queue.sweep()
+    assert queue.claim(Lane.BULK) is None
+
+
+def test_a_job_whose_worker_dies_three_times_is_given_up(time_machine):
+    note.enqueue(word="lift")
+    for _ in range(3):
+        assert queue.claim(Lane.BULK)
+        later(time_machine, queue.LEASE)
+        queue.sweep()
+    assert queue.claim(Lane.BULK) is None
+    assert noted() == ["gave up on lift"]
+
+
+@pytest.mark.parametrize(("fault", "status"), [("bug", "failed"), ("outage", "queued")])
+def test_a_bug_uses_up_attempts_and_an_outage_does_not(time_machine, caplog, fault, status):
+    note.enqueue(word="lift", fault=fault)
+    for _ in range(3):
+        queue.claim(Lane.BULK).run()
+        later(time_machine, queue.RETRY_DELAY)
+    assert Job.objects.get().status == status
+    assert "note a word" in caplog.text
+    assert "secret position" not in caplog.text.replace('("a secret position")', "")

@@ -1,0 +1,155 @@
+import io
+import zipfile
+
+import pytest
+from django.conf import settings as site_settings
+
+from posiboard.competitions.services import setup
+from posiboard.core.storage import read_stored
+from posiboard.datasets.selectors import truth_of
+from posiboard.datasets.services import logfiles, publishing
+from posiboard_scoring.errors import InputError, TooLargeError
+from tests.support.site import add_logfiles, make_phase, make_team, run_jobs, submit
+from tests.support.walks import LANDMARK_TIMES, logfile_text
+
+pytestmark = pytest.mark.django_db
+TRUTH_CSV = b"4.000,7.654400000,45.123500000,02,001\n9.000,7.654500000,45.123500000,02,002\n"
+
+
+@pytest.fixture
+def competition():
+    competition = setup.create_competition(None, slug="empty", title="Empty")
+    setup.add_phase(competition, None, slug="final", kind="final", opens="2020-01-01T00:00:00Z")
+    return competition
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def stored_files():
+    return {path for path in (site_settings.DATA_DIR / "files").rglob("*") if path.is_file()}
+
+
+def test_an_evaluation_logfile_keeps_its_landmarks_out_of_its_public_copy(competition):
+    add_logfiles(
+        competition, "evaluation", {"walks.zip": zipped({"a/walk.txt": logfile_text(1), "README.md": b"Hi"})}
+    )
+    logfile = competition.logfiles.get()
+    assert tuple(logfile.landmarks.values_list("time", flat=True)) == LANDMARK_TIMES
+    sensor_lines = [line for line in logfile_text(1).splitlines() if line.startswith(b"ACCE")]
+    assert read_stored(logfile.public_key).split() == sensor_lines
+    assert (logfile.counts, logfile.published) == ({"ACCE": 41}, None)
+
+
+def test_evaluation_logfiles_are_numbered_at_random_unless_they_are_numbered_already(competition):
+    walks = {f"building_{walk:02d}.txt": logfile_text(walk) for walk in range(1, 13)}
+    add_logfiles(competition, "evaluation", walks | {"LOGFILE03.txt": logfile_text(20)})
+    publishing.publish(competition, None)
+    names = dict(competition.logfiles.values_list("original_name", "name"))
+    assert names.pop("LOGFILE03.txt") == "logfile03"
+    in_their_own_order = [names[name] for name in walks]
+    assert sorted(in_their_own_order) == [f"logfile{number:02d}" for number in range(1, 14) if number != 3]
+    assert in_their_own_order != sorted(in_their_own_order)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("photo.jpg", b"\xff\xd8\xff", "not a logfile"),
+        ("photo.txt", b"\xff\xd8\xff\xe0" + bytes(range(256)) * 9, "photo.txt"),
+        ("estimates.txt", b"time,latitude\n1,2\n", "estimates.txt"),
+        ("empty.txt", b"", "empty.txt"),
+        ("cut.zip", zipped({"walk.txt": logfile_text(2)})[:-40], "damaged"),
+        ("flipped.zip", zipped({"walk.txt": logfile_text(2)}).replace(b"9.8", b"9.7", 1), "damaged"),
+        ("unsafe.zip", zipped({"../walk.txt": logfile_text(2)}), "outside the ZIP"),
+        ("GT_nobody.csv", TRUTH_CSV, "No logfile of this role is named nobody"),
+        ("GOOD.txt", logfile_text(2), "has this name"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_one_bad_file_refuses_the_upload_and_nothing_is_kept(competition, name, data, cause):
+    before = stored_files()
+    with pytest.raises(InputError, match=cause):
+        add_logfiles(competition, "evaluation", {"good.txt": logfile_text(1), name: data})
+    assert not competition.logfiles.exists()
+    assert stored_files() == before
+
+
+def test_a_logfile_over_the_limit_is_refused_also_inside_a_zip(competition, settings):
+    settings.LOGFILE_LIMIT = 1000
+    with pytest.raises(TooLargeError, match=r"walk\.txt"):
+        add_logfiles(competition, "training", {"walks.zip": zipped({"walk.txt": logfile_text(1)})})
+
+
+def test_a_role_must_be_chosen(competition):
+    with pytest.raises(InputError, match="role"):
+        add_logfiles(competition, "", {"walk.txt": logfile_text(1)})
+
+
+@pytest.mark.parametrize("roles", [("training", "evaluation"), ("evaluation", "validation")])
+def test_one_recording_cannot_be_both_public_and_hidden(competition, roles):
+    add_logfiles(competition, roles[0], {"first.txt": logfile_text(1)})
+    add_logfiles(
+        competition, roles[1], {"second.txt": logfile_text(1, truth_north=3).replace(b"\n", b"\r\n")}
+    )
+    assert "same recording" in competition.logfiles.get(status="failed").notes[0]
+    with pytest.raises(InputError, match=r"second\.txt"):
+        publishing.publish(competition, None)
+
+
+def test_a_logfile_without_landmarks_waits_for_its_truth(competition):
+    add_logfiles(competition, "evaluation", {"logfile01.txt": logfile_text(1, landmark_times=())})
+    assert "no landmarks" in publishing.blockers(competition)[0]
+    add_logfiles(competition, "evaluation", {"GT_logfile01.csv": TRUTH_CSV})
+    publishing.publish(competition, None)
+    assert truth_of(competition.phases.get())["logfile01"].floor.tolist() == [2, 2]
+
+
+def test_truth_sent_with_its_logfile_wins_over_the_landmarks_inside(competition):
+    add_logfiles(competition, "evaluation", {"walk.txt": logfile_text(1), "GT_walk.csv": TRUTH_CSV})
+    assert list(competition.logfiles.get().landmarks.values_list("time", flat=True)) == [4, 9]
+
+
+def test_an_unknown_tag_is_held_back_until_it_is_approved(competition):
+    add_logfiles(competition, "evaluation", {"walk.txt": logfile_text(1) + b"\nSTEP;20.000;920.0;1"})
+    logfile = competition.logfiles.get()
+    assert logfile.held_back == {"STEP": 1}
+    assert b"STEP" not in read_stored(logfile.public_key)
+    logfiles.approve_tags(competition, None, ["STEP"])
+    run_jobs()
+    logfile.refresh_from_db()
+    assert b"STEP;20.000;920.0;1" in read_stored(logfile.public_key)
+    assert logfile.landmarks.count() == len(LANDMARK_TIMES)
+
+
+def test_the_logfiles_of_a_phase_stay_as_they_are_once_teams_have_submitted():
+    phase = make_phase()
+    submit(make_team(phase), phase)
+    with pytest.raises(InputError, match="stays"):
+        logfiles.remove_logfile(phase.competition.logfiles.get(name="logfile01"), None)
+    add_logfiles(phase.competition, "evaluation", {"logfile03.txt": logfile_text(3)})
+    with pytest.raises(InputError, match="none can be added"):
+        publishing.publish(phase.competition, None)
+
+
+def test_awkward_logfiles_give_the_same_landmarks_and_publish_none(competition, reference_data):
+    folder = reference_data / "awkward" / "logfiles"
+    add_logfiles(competition, "evaluation", {path.name: path.read_bytes() for path in folder.rglob("*.txt")})
+    counts = {logfile.original_name: logfile.landmarks.count() for logfile in competition.logfiles.all()}
+    assert (counts.pop("posi-commented-out.txt"), counts.pop("posi-all-zero.txt")) == (4, 0)
+    assert list(counts.values()) == [5] * 10
+    (blocker,) = publishing.blockers(competition)
+    assert blocker.startswith("posi-all-zero.txt: The positions of its landmarks are not filled in")
+    latitudes = {
+        f"{latitude:.5f}"[:-1].encode()
+        for latitude in competition.logfiles.exclude(landmarks=None).values_list(
+            "landmarks__latitude", flat=True
+        )
+    }
+    for logfile in competition.logfiles.all():
+        assert not any(latitude in read_stored(logfile.public_key) for latitude in latitudes)
