@@ -58,6 +58,8 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    # First, since its stored replies have been through all the others.
+    "posiboard.leaderboard.middleware.StoredBoardMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -154,12 +156,27 @@ LOGIN_REDIRECT_URL = "/"
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_SIGNUP_FORM_CLASS = "posiboard.accounts.forms.NameForm"
+ACCOUNT_ADAPTER = "posiboard.accounts.adapter.AccountAdapter"
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "Posiboard: "
+ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
+MFA_TOTP_ISSUER = "Posiboard"
+MFA_TOTP_TOLERANCE = 1
+_orcid = {"client_id": env.str("ORCID_CLIENT_ID", ""), "secret": env.str("ORCID_SECRET", "")}
+SOCIALACCOUNT_PROVIDERS: dict[str, dict[str, Any]] = {
+    "orcid": {
+        "APPS": [_orcid] if _orcid["client_id"] else [],
+        "BASE_DOMAIN": env.str("ORCID_DOMAIN", "") or "orcid.org",
+    }
+}
 
 SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
 globals().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", f"posiboard@{urlsplit(SITE_URL).hostname}")
 EMAIL_TIMEOUT = 20
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if SENDS_MAIL else "none"
+MFA_ALLOW_UNVERIFIED_EMAIL = not SENDS_MAIL
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

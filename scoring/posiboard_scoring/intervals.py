@@ -53,7 +53,7 @@ class Comparison:
 
 def board_intervals(board: Board) -> Intervals:
     rules, entrants, fusions = board.rules, [*board.rows, *board.baselines], list(board.fusions.values())
-    errors = [_behind_score(row, rules) for row in entrants] + [_errors_of(row) for row in fusions]
+    errors = [behind_score(row, rules) for row in entrants] + [_errors_of(row) for row in fusions]
     resampled = _resampled_scores(errors, rules.percentile)
     tails = [_tail(logfiles) for logfiles in errors]
     scores = _bounds(resampled, resampled, [row.score for row in (*entrants, *fusions)], tails)
@@ -87,7 +87,7 @@ def with_intervals(shown: dict[str, Any], board: Board, decimals: int | None = N
 
 def compare(first: Row, second: Row, rules: Rules) -> Comparison:
     """Two teams or baselines of one board."""
-    errors = [_behind_score(row, rules) for row in (first, second)]
+    errors = [behind_score(row, rules) for row in (first, second)]
     scores = _resampled_scores(errors, rules.percentile)
     differences = scores[:1] - scores[1:]
     difference = first.score - second.score
@@ -117,7 +117,8 @@ def _errors_of(row: Row) -> dict[str, Floats]:
     return {name: row.logfiles[name].error for name in sorted(row.logfiles)}
 
 
-def _behind_score(row: Row, rules: Rules) -> dict[str, Floats]:
+def behind_score(row: Row, rules: Rules) -> dict[str, Floats]:
+    """The errors of those logfiles of a team that give its score."""
     if rules.pooled:
         return _errors_of(row)
     counted = min(row.logfiles, key=lambda name: (row.logfiles[name].score(rules), row.logfiles[name].mean))

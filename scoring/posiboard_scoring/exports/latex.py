@@ -57,6 +57,8 @@ def board_latex(board: Json, title: str = "Results") -> str:
     """The figures of a `board_json`. As in a paper, logfiles that do not fit go into further blocks below."""
     table = Table(board)
     caption = f"{title}. Rules {table.rules}. The best of the teams in each column is in bold."
+    if not table.rules:
+        caption = title
     lines = [_START]
     for number, page in enumerate(_pages(table)):
         if number:

@@ -1,0 +1,59 @@
+"""Searching, sorting and paging the table. They go by the figures as they are shown, and then by rank."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from django.core.paginator import Page, Paginator
+
+from posiboard_scoring.exports.table import Json, Table
+from posiboard_scoring.report.table import SortLink
+
+ROWS_ON_A_PAGE = 100
+
+
+@dataclass(frozen=True)
+class Listing:
+    table: Table
+    search: str = ""
+    #: "rank", "team" or a column's key.
+    key: str = "rank"
+    descending: bool = False
+    number: str = "1"
+
+    @classmethod
+    def of(cls, table: Table, query: Mapping[str, str]) -> "Listing":
+        """A sort or a page that does not exist gives the nearest that does."""
+        sort, search = query.get("sort", "rank"), " ".join(query.get("q", "").split())[:100]
+        if sort.removeprefix("-") not in ("team", "rank", *(column.key for column in table.columns)):
+            sort = "rank"
+        return cls(table, search, sort.removeprefix("-"), sort.startswith("-"), query.get("page", "1")[:9])
+
+    @property
+    def sort(self) -> str:
+        return f"-{self.key}" if self.descending else self.key
+
+    def page(self) -> Page[Json]:
+        wanted = self.search.casefold()
+        rows = [row for row in self.table.teams if wanted in row["team"].casefold()]
+        return Paginator(self._sorted(rows), ROWS_ON_A_PAGE).get_page(self.number)
+
+    def sort_links(self) -> dict[str, SortLink]:
+        """The first click on a heading puts the best first, and the second turns the order round."""
+        best_last = {"rank": False, "team": False} | {c.key: c.higher_is_better for c in self.table.columns}
+        links = {key: SortLink(self.url(sort="-" * last + key)) for key, last in best_last.items()}
+        turned = self.url(sort=self.key if self.descending else f"-{self.key}")
+        return links | {self.key: SortLink(turned, "descending" if self.descending else "ascending")}
+
+    def url(self, **changes: str | int) -> str:
+        query = {"q": self.search, "sort": self.sort, **changes}
+        return "?" + urlencode({name: value for name, value in query.items() if value not in ("", "rank", 1)})
+
+    def _sorted(self, rows: list[Json]) -> list[Json]:
+        if self.key == "rank":
+            return rows[::-1] if self.descending else rows
+        if self.key == "team":
+            return sorted(rows, key=lambda row: row["team"].casefold(), reverse=self.descending)
+        column = next(column for column in self.table.columns if column.key == self.key)
+        sign = -1 if self.descending else 1
+        return sorted(rows, key=lambda row: ((value := column.value(row)) is None, sign * (value or 0)))

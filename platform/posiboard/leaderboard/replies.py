@@ -1,0 +1,80 @@
+"""What the leaderboard's views share: who is asking, and replies with an ETag."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Self, cast
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
+from rest_framework.exceptions import AuthenticationFailed
+
+from posiboard.accounts.authentication import TokenAuthentication
+from posiboard.accounts.models import Viewer
+from posiboard.competitions.access import get_phase
+from posiboard.competitions.models import Phase
+from posiboard.competitions.visibility import disclosure
+from posiboard.leaderboard.keeping import snapshot_of
+from posiboard.leaderboard.snapshot import Snapshot, digest_of
+
+JSON = "application/json"
+HTML = "text/html; charset=utf-8"
+
+
+class BoardReply(HttpResponse):
+    """A reply that the next anonymous reader may be given too, if it `is_current`, until one of `changes`."""
+
+    is_current: bool
+    changes: list[datetime]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A request for a board, with the snapshot that its sender may see."""
+
+    request: HttpRequest
+    phase: Phase
+    snapshot: Snapshot
+
+    @classmethod
+    def of(cls, request: HttpRequest, viewer: Viewer, slug: str, phase: str, *, wait: bool = False) -> Self:
+        found = get_phase(viewer, slug, phase)
+        return cls(request, found, snapshot_of(found, disclosure(found, viewer), wait=wait))
+
+    @classmethod
+    def public(cls, request: HttpRequest, slug: str, phase: str) -> Self:
+        """What the public sees, also when an organizer asks."""
+        found = get_phase(request.user, slug, phase)
+        return cls(request, found, snapshot_of(found, disclosure(found)))
+
+    def reply(self, content: bytes, content_type: str, file_name: str = "") -> HttpResponse:
+        snapshot = self.snapshot
+        headers = {
+            "ETag": f'"{snapshot.digest if content is snapshot.json else digest_of(content)}"',
+            "Cache-Control": "private, no-cache",
+            "Vary": "Authorization, Cookie",
+        }
+        if is_known_to(self.request, headers["ETag"]):
+            return HttpResponseNotModified(headers=headers)
+        reply = BoardReply(content, content_type, headers=headers | attachment(file_name))
+        reply.is_current = snapshot.version >= self.phase.results_version
+        phases = self.phase.competition.phases.all()
+        reply.changes = [time for each in phases for time in (each.opens, each.closes, each.reveals) if time]
+        return reply
+
+
+def attachment(file_name: str) -> dict[str, str]:
+    """The name must need no quoting, as slugs and ids do not."""
+    return {"Content-Disposition": f'attachment; filename="{file_name}"'} if file_name else {}
+
+
+def is_known_to(request: HttpRequest, etag: str) -> bool:
+    return etag in request.META.get("HTTP_IF_NONE_MATCH", "")
+
+
+def viewer_of(request: HttpRequest) -> Viewer:
+    """A script may fetch an export with its token."""
+    try:
+        with_token = TokenAuthentication().authenticate(cast(Any, request))
+    except AuthenticationFailed as error:
+        raise PermissionDenied(str(error)) from error
+    return cast(Viewer, with_token[0]) if with_token else request.user

@@ -1,0 +1,67 @@
+"""A submission's report, for those who may see the truth."""
+
+from dataclasses import replace
+from uuid import UUID
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from posiboard.accounts.models import Viewer
+from posiboard.competitions.access import is_organizer, team_of, visible_competitions
+from posiboard.competitions.models import Phase, Team
+from posiboard.competitions.visibility import Disclosure, disclosure
+from posiboard.datasets.selectors import floor_maps, logfiles_of
+from posiboard.leaderboard.snapshot import lines_of
+from posiboard.submissions.jobs import rules_and_truth
+from posiboard.submissions.models import Submission
+from posiboard.submissions.packing import unpack_errors
+from posiboard.submissions.results import estimates_of, shown_evaluations
+from posiboard_scoring.floormap import FloorMap
+from posiboard_scoring.report.submission import Report
+from posiboard_scoring.statistics import Walk
+from posiboard_scoring.track import Tracks
+
+
+def get_reportable(viewer: Viewer, submission_id: UUID) -> Submission:
+    submissions = Submission.objects.filter(phase__competition__in=visible_competitions(viewer))
+    submission = get_object_or_404(submissions.select_related("phase__competition", "team"), pk=submission_id)
+    competition = submission.phase.competition
+    has_truth = disclosure(submission.phase, viewer) == Disclosure.EVERYTHING
+    is_listed = submission.team.status in (Team.Status.APPROVED, Team.Status.BASELINE)
+    if has_truth and (is_listed or is_organizer(viewer, competition)):
+        return submission
+    if team_of(viewer, competition) != submission.team:
+        raise Http404("There is no such report.")
+    if not has_truth:
+        raise PermissionDenied("A report shows the ground truth, so it opens once that is published.")
+    return submission
+
+
+def report_of(submission: Submission) -> Report | None:
+    """None until it is scored, and if none of its logfiles has a landmark that counts."""
+    phase = submission.phase
+    evaluation = shown_evaluations(phase).filter(submission=submission, score__isnull=False).first()
+    if evaluation is None:
+        return None
+    (rules, truth), estimates = rules_and_truth(evaluation.revision_id), estimates_of(submission)
+    walks = {
+        name: Walk(estimates[name], truth[name], points)
+        for name, points in unpack_errors(evaluation.points).items()
+    }
+    for name, phone, gaps in (
+        logfiles_of(phase).filter(name__in=walks).values_list("name", "phone", "wifi_gaps")
+    ):
+        walks[name] = replace(walks[name], phone=phone or None, wifi_gaps=gaps)
+    return Report(submission.team.name, walks, rules, lines_of(phase.competition))
+
+
+def maps_for(viewer: Viewer, phase: Phase) -> list[FloorMap]:
+    plans = phase.competition.floor_plans.all()
+    return floor_maps(plans if is_organizer(viewer, phase.competition) else plans.exclude(published=None))
+
+
+def shown_truth(phase: Phase) -> Tracks:
+    """The landmarks that the board was scored on."""
+    revision = phase.revisions.filter(number=phase.shown_revision).values_list("pk", flat=True).first()
+    return rules_and_truth(revision)[1] if revision else {}

@@ -1,0 +1,91 @@
+"""The leaderboard in the API. The serializers describe the replies for the schema, and read the query."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import api_view, permission_classes
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from posiboard.competitions.visibility import Disclosure
+from posiboard.leaderboard.replies import JSON, Reading
+from posiboard_scoring.errors import raise_if_any
+
+
+class LogfileFiguresSerializer(serializers.Serializer[Any]):
+    team = serializers.CharField(required=False, help_text="In a fusion, the team that it was taken from.")
+    mean = serializers.FloatField()
+    floor_hit_rate = serializers.FloatField()
+
+
+class FiguresSerializer(serializers.Serializer[Any]):
+    """Metres and percentages. A phase that shows the score alone leaves out all the rest."""
+
+    score = serializers.FloatField()
+    score_interval = serializers.ListField(child=serializers.FloatField(), required=False)
+    mean = serializers.FloatField(required=False)
+    floor_hit_rate = serializers.FloatField(required=False)
+    logfiles = serializers.DictField(child=LogfileFiguresSerializer(), required=False)
+
+
+class BaselineRowSerializer(FiguresSerializer):
+    team = serializers.CharField()
+
+
+class RankedRowSerializer(BaselineRowSerializer):
+    rank = serializers.IntegerField()
+    rank_interval = serializers.ListField(child=serializers.IntegerField(), required=False)
+
+
+class LeaderboardSerializer(serializers.Serializer[Any]):
+    rules = serializers.DictField()
+    rows = RankedRowSerializer(many=True)
+    fusions = serializers.DictField(child=FiguresSerializer())
+    baselines = BaselineRowSerializer(many=True)
+
+
+class PairSerializer(serializers.Serializer[Any]):
+    first = serializers.CharField(help_text="The name of a team or baseline.")
+    second = serializers.CharField()
+
+
+class ComparisonSerializer(PairSerializer):
+    difference = serializers.FloatField(help_text="The first score less the second, in metres.")
+    low = serializers.FloatField(help_text="The 95 % interval of the difference.")
+    high = serializers.FloatField()
+    first_better = serializers.FloatField(help_text="The percentage of resamples that the first wins.")
+
+
+@extend_schema(summary="The leaderboard", tags=["leaderboard"], responses=LeaderboardSerializer)
+@api_view(["GET"])
+@permission_classes([AllowAny])
+def leaderboard(request: Request, slug: str, phase: str) -> HttpResponse:
+    """All rows, with as much as the phase shows. While results are sealed it is empty but for organizers."""
+    reading = Reading.of(request, request.user, slug, phase)
+    return reading.reply(reading.snapshot.json, JSON)
+
+
+@extend_schema(
+    summary="Compare two teams",
+    tags=["leaderboard"],
+    parameters=[PairSerializer],
+    responses=ComparisonSerializer,
+)
+@api_view(["GET"])
+@permission_classes([AllowAny])
+def comparison(request: Request, slug: str, phase: str) -> Response:
+    snapshot = Reading.of(request, request.user, slug, phase).snapshot
+    if snapshot.level < Disclosure.TABLE:
+        raise PermissionDenied("This phase does not show enough of its results to compare teams.")
+    pair = PairSerializer(data=request.query_params)
+    pair.is_valid(raise_exception=True)
+    names = pair.validated_data
+    raise_if_any(
+        f"{name!r} is not on this board." for name in names.values() if name not in snapshot.entrants
+    )
+    return Response({**names, **asdict(snapshot.comparison(**names))})

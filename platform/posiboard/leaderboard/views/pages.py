@@ -1,0 +1,120 @@
+"""The leaderboard's pages."""
+
+from typing import Any
+
+from csp.decorators import csp_replace
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import require_safe
+
+from posiboard.competitions.access import is_organizer
+from posiboard.competitions.visibility import disclosure
+from posiboard.leaderboard.listing import ROWS_ON_A_PAGE, Listing
+from posiboard.leaderboard.replies import HTML, Reading
+from posiboard.leaderboard.snapshot import Snapshot
+from posiboard_scoring.exports.table import Table
+from posiboard_scoring.figures.board import HEAT_MAP_TEAMS
+from posiboard_scoring.report.table import table_html
+
+_PROJECTED_ROWS = 10
+
+
+@require_safe
+def page(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
+    reading = Reading.of(request, request.user, slug, phase)
+    snapshot, listing = reading.snapshot, Listing.of(reading.snapshot.table, request.GET.dict())
+    rows = listing.page()
+
+    def table() -> str:
+        reports = snapshot.once("reports", snapshot.counted_submissions)
+        names = (row["team"] for row in (*rows, *snapshot.table.baselines))
+        urls = {name: reverse("leaderboard:report", args=[reports[name]]) for name in names if reports}
+        links = listing.sort_links()
+        return table_html(snapshot.table, snapshot.lines, rows=list(rows), sort_links=links, team_urls=urls)
+
+    return _render(
+        reading,
+        "page",
+        table=table() if request.GET else snapshot.once("table", table),
+        listing=listing,
+        rows=rows,
+        previous_url=listing.url(page=rows.number - 1),
+        next_url=listing.url(page=rows.number + 1),
+        site_url=settings.SITE_URL,
+        heat_map_teams=HEAT_MAP_TEAMS,
+        is_organizer=is_organizer(request.user, reading.phase.competition),
+        public_level=disclosure(reading.phase).name,
+    )
+
+
+@require_safe
+def projector(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
+    reading = Reading.public(request, slug, phase)
+    return _render(reading, "projector", **_leaders(reading.snapshot, _PROJECTED_ROWS))
+
+
+@require_safe
+@xframe_options_exempt
+@csp_replace({"frame-ancestors": ["*"]})  # type: ignore[untyped-decorator]
+def embed(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
+    """Any site may frame this, as it is the same for everyone and has no form."""
+    reading = Reading.public(request, slug, phase)
+    return _render(reading, "embed", **_leaders(reading.snapshot, ROWS_ON_A_PAGE))
+
+
+@require_safe
+def compare(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
+    reading = Reading.of(request, request.user, slug, phase)
+    snapshot = reading.snapshot
+    if not snapshot.can_compare:
+        return _render(reading, "compare")
+    names = list(snapshot.entrants)
+    first, second = request.GET.get("first", names[0]), request.GET.get("second", names[1])
+    choice = {"names": names, "first": first, "second": second}
+    if first == second or not {first, second} <= {*names}:
+        return _render(reading, "compare", **choice)
+    pair = {
+        key: [row for row in snapshot.shown[key] if row["team"] in (first, second)]
+        for key in ("rows", "baselines")
+    }
+    comparison = snapshot.comparison(first, second)
+    return _render(
+        reading,
+        "compare",
+        **choice,
+        comparison=comparison,
+        better=first if comparison.difference < 0 else second,
+        table=table_html(Table(pair | {"fusions": {}}), snapshot.lines),
+        figure=snapshot.comparison_figure(first, second),
+    )
+
+
+def _leaders(snapshot: Snapshot, most: int) -> dict[str, object]:
+    teams = snapshot.table.teams
+    return {
+        "table": table_html(snapshot.table, snapshot.lines, rows=teams[:most], logfiles=False),
+        "left_out": max(len(teams) - most, 0),
+    }
+
+
+def _render(reading: Reading, template: str, **context: Any) -> HttpResponse:
+    phase, snapshot = reading.phase, reading.snapshot
+    context |= {
+        "competition": phase.competition,
+        "phase": phase,
+        "tab": "leaderboard",
+        "board_url": reverse("leaderboard:page", args=[phase.competition.slug, phase.slug]),
+        "level": snapshot.level.name,
+        "rules": snapshot.table.rules,
+        "teams": len(snapshot.table.teams),
+        "has_results": bool(snapshot.entrants),
+        "can_compare": snapshot.can_compare,
+        "figures": snapshot.figure_names,
+        "digest": snapshot.digest,
+    }
+    return reading.reply(
+        render_to_string(f"leaderboard/{template}.html", context, reading.request).encode(), HTML
+    )

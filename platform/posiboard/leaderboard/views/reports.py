@@ -1,0 +1,68 @@
+"""A submission's report, with its figures and exports."""
+
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+from markupsafe import Markup
+
+from posiboard.leaderboard.replies import JSON, attachment, viewer_of
+from posiboard.leaderboard.reports import get_reportable, maps_for, report_of
+from posiboard.leaderboard.snapshot import json_bytes
+from posiboard.submissions.models import Submission
+from posiboard_scoring.exports.spreadsheet import point_errors_csv
+from posiboard_scoring.exports.tracks import tracks_geojson, tracks_kml
+from posiboard_scoring.report.submission import Report
+
+EXPORTS = {
+    "errors.csv": ("text/csv; charset=utf-8", point_errors_csv),
+    "tracks.kml": ("application/vnd.google-earth.kml+xml", tracks_kml),
+    "tracks.geojson": ("application/geo+json", tracks_geojson),
+}
+_FIGURE = Markup('<div class="figure" data-figure-url="{}?{}"></div>')
+
+
+@require_safe
+@never_cache
+def page(request: HttpRequest, submission_id: UUID) -> HttpResponse:
+    submission = get_reportable(viewer_of(request), submission_id)
+    report, url = report_of(submission), reverse("leaderboard:report-figure", args=[submission_id])
+    context = {
+        "competition": submission.phase.competition,
+        "phase": submission.phase,
+        "tab": "leaderboard",
+        "submission": submission,
+        "report": report and report.html(lambda name: _FIGURE.format(url, urlencode({"name": name}))),
+    }
+    return render(request, "leaderboard/report.html", context)
+
+
+@require_safe
+@never_cache
+def figure(request: HttpRequest, submission_id: UUID) -> HttpResponse:
+    viewer, name = viewer_of(request), request.GET.get("name", "cdf")
+    submission = get_reportable(viewer, submission_id)
+    report = _scored(submission)
+    if name not in report.figure_names:
+        raise Http404("This report has no such figure.")
+    maps = maps_for(viewer, submission.phase) if name.startswith("map") else []
+    return HttpResponse(json_bytes(report.figure(name, maps)), JSON)
+
+
+@require_safe
+@never_cache
+def export(request: HttpRequest, submission_id: UUID, name: str) -> HttpResponse:
+    report = _scored(get_reportable(viewer_of(request), submission_id))
+    content_type, write = EXPORTS[name]
+    content = write([(report.team, report.walks)], report.rules)
+    return HttpResponse(content, content_type, headers=attachment(f"{submission_id.hex[:8]}-{name}"))
+
+
+def _scored(submission: Submission) -> Report:
+    if report := report_of(submission):
+        return report
+    raise Http404("This submission has not been scored.")

@@ -1,0 +1,43 @@
+"""Reads a board back from each of its forms."""
+
+import csv
+import html
+import io
+import re
+
+PAGE = "/competitions/walks/final/leaderboard/"
+API = "/api/v1/competitions/walks/phases/final/leaderboard/"
+CSV, TEX, JSON = (PAGE.removesuffix("/") + extension for extension in (".csv", ".tex", ".json"))
+FIGURES = [f"{PAGE}figures/{name}.json" for name in ("cdf", "logfiles", "history")]
+EVERY_ADDRESS = [
+    *(PAGE, API, CSV, TEX, JSON, *FIGURES),
+    *(PAGE + rest for rest in ("?sort=-mean", "compare/", "embed/", "projector/", "projector/figure.json")),
+    f"{PAGE}trouble.json",
+    API.replace("leaderboard/", "comparison/?first=A&second=B"),
+]
+
+
+def page_rows(client, url=PAGE):
+    """The text of each cell of each ranked team."""
+    body = re.search(r'<tbody class="teams">(.*?)</tbody>', client.get(url).text, re.DOTALL)
+    return [
+        [html.unescape(re.sub(r"<.*?>", "", cell)).strip() for cell in re.split(r"</t[dh]>", row)[:-1]]
+        for row in (body[1].split("</tr>")[:-1] if body else [])
+    ]
+
+
+def page_teams(client, url=PAGE):
+    return [row[1] for row in page_rows(client, url)]
+
+
+def api_teams(client, url=API):
+    return [row["team"] for row in client.get(url).json()["rows"]]
+
+
+def csv_rows(client):
+    return [row for row in csv.DictReader(io.StringIO(client.get(CSV).text)) if row["kind"] == "team"]
+
+
+def everything(client):
+    replies = {url: client.get(url) for url in EVERY_ADDRESS}
+    return {url: (reply.status_code, reply.get("ETag"), reply.content) for url, reply in replies.items()}
