@@ -67,7 +67,7 @@ def test_evaluation_logfiles_appear_when_their_phase_opens(client, time_machine)
 
 def test_logfiles_that_trials_will_stream_cannot_be_downloaded_through_another_phase(client):
     phase = make_phase(preset="ipin2023", takes="online-trials")
-    setup.add_phase(phase.competition, None, slug="second", kind="final", opens=phase.opens)
+    setup.add_phase(phase.competition, None, slug="second", kind="final", results="live", opens=phase.opens)
     assert client.get(EVALUATION).status_code == 404
 
 

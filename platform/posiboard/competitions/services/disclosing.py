@@ -1,6 +1,6 @@
 """The two acts that cannot be taken back: revealing results and releasing the truth."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from django.db import transaction
 from django.dispatch import Signal
@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from posiboard.accounts.models import User
 from posiboard.competitions.models import Competition, Phase
+from posiboard.competitions.schedule import check_phases
 from posiboard.competitions.services.records import audit, change, lock, outdate_boards
 from posiboard.core.refusals import ConflictError
 
@@ -18,26 +19,39 @@ releasing_truth = Signal()
 @transaction.atomic
 def reveal(phase: Phase, actor: User | None, at: datetime | None) -> None:
     """Set when sealed results appear. None calls off a reveal that is still to come."""
+    lock(phase.competition)
     lock(phase)
     if not phase.is_sealed():
         raise ConflictError("These results are not sealed.")
     change(phase, {"reveals": at})
-    when = (
-        f"Set the reveal of {phase.slug} to {at:%Y-%m-%d %H:%M:%S %Z}."
-        if at
-        else f"Called off the reveal of {phase.slug}."
-    )
-    audit(phase.competition, actor, when)
+    check_phases(phase.competition)
+    if at is None:
+        act = f"Called off the reveal of {phase.slug}."
+    elif phase.is_sealed():
+        act = f"Set the reveal of {phase.slug} to {at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC."
+    else:
+        act = f"Revealed the results of {phase.slug}."
+    audit(phase.competition, actor, act)
     outdate_boards(phase.competition)
+
+
+def obstacle_to_release(competition: Competition) -> str | None:
+    if competition.published is None:
+        return "The competition is not published."
+    finals = Phase.objects.filter(competition=competition, kind=Phase.Kind.FINAL)
+    if still_open := [final.slug for final in finals if not final.has_closed()]:
+        return f"The truth stays hidden until {' and '.join(still_open)} has closed."
+    return None
 
 
 @transaction.atomic
 def release_truth(competition: Competition, actor: User | None) -> None:
     lock(competition)
-    finals = Phase.objects.filter(competition=competition, kind=Phase.Kind.FINAL)
-    if still_open := [final.slug for final in finals if not final.has_closed()]:
-        raise ConflictError(f"The truth stays hidden until {' and '.join(still_open)} has closed.")
+    if competition.truth_released:
+        return
+    if cause := obstacle_to_release(competition):
+        raise ConflictError(cause)
     releasing_truth.send(Competition, competition=competition)
-    change(competition, {"truth_released": competition.truth_released or timezone.now()})
+    change(competition, {"truth_released": timezone.now()})
     audit(competition, actor, "Released the ground truth.")
     outdate_boards(competition)

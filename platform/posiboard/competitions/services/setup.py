@@ -3,14 +3,19 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
+from django.db.models import ProtectedError
 
 from posiboard.accounts.models import User
-from posiboard.competitions.models import Announcement, Competition, Phase
+from posiboard.competitions.models import Announcement, Competition, Phase, Team
+from posiboard.competitions.schedule import check_phases
 from posiboard.competitions.services.records import audit, change, lock, outdate_boards, validate
 from posiboard.competitions.visibility import invites_probing
+from posiboard.core.jobs import mail_later
 from posiboard.core.refusals import ConflictError
-from posiboard_scoring.errors import raise_if_any
+
+_BASELINES_COUNT = "A baseline counts as one, until it is removed."
 
 
 @transaction.atomic
@@ -27,32 +32,21 @@ def create_competition(actor: User | None, organizers: Iterable[User] = (), **fi
 def change_competition(competition: Competition, actor: User | None, **fields: Any) -> None:
     """New rules reach the boards when the phases are rescored."""
     changed = change(competition, fields)
-    _changed_numbers(competition)
-    phases = Phase.objects.filter(competition=competition)
-    if "preset" in changed and phases.filter(latest_revision__gt=0).exists():
+    rules = competition.rules
+    if "slug" in changed and competition.published:
+        raise ConflictError("Teams' links and scripts hold the short name, so it stays once published.")
+    if "preset" in changed and Phase.objects.filter(competition=competition, latest_revision__gt=0).exists():
         raise ConflictError(
             "The preset decides what a submission holds, so it stays once there is one. "
-            "Its numbers can change."
+            f"{_BASELINES_COUNT} The preset's numbers can change."
         )
-    for phase in phases:
-        _check_phase(phase)
+    if "preset" in changed:
+        check_phases(competition)
     if changed:
-        rules = (
-            f" The rules are now {competition.rules.describe()}."
-            if {"preset", "numbers"} & {*changed}
-            else ""
-        )
-        audit(competition, actor, f"Changed the competition's {_listed(changed)}.{rules}")
+        new_rules = f" The rules are now {rules.describe()}; an estimate every {rules.pace:g} s."
+        note = new_rules if {"preset", "numbers"} & {*changed} else ""
+        audit(competition, actor, f"Changed the competition's {_listed(changed)}.{note}")
         outdate_boards(competition)
-
-
-@transaction.atomic
-def add_organizer(competition: Competition, actor: User | None, person: User) -> None:
-    lock(competition)
-    if competition.memberships.filter(user=person).exists():
-        raise ConflictError(f"{person.email} is in a team of this competition, and organizers see the truth.")
-    competition.organizers.add(person)
-    audit(competition, actor, f"Made {person.email} an organizer.")
 
 
 @transaction.atomic
@@ -63,8 +57,8 @@ def add_phase(competition: Competition, actor: User | None, **fields: Any) -> Ph
         "results", Phase.Results.SEALED if fields.get("kind") == Phase.Kind.FINAL else Phase.Results.LIVE
     )
     phase = validate(Phase(competition=competition, **fields))
-    _check_phase(phase)
     phase.save()
+    check_phases(competition)
     audit(competition, actor, f"Added the {phase.kind} phase {phase.slug}, with {phase.results} results.")
     outdate_boards(competition)
     return phase
@@ -72,39 +66,58 @@ def add_phase(competition: Competition, actor: User | None, **fields: Any) -> Ph
 
 @transaction.atomic
 def change_phase(phase: Phase, actor: User | None, **fields: Any) -> None:
+    """Making sealed results live is a reveal: a page asks for confirmation first."""
     lock(phase.competition)
     lock(phase)
-    was_coarse = invites_probing(phase)
+    was_coarse, was_sealed = invites_probing(phase), phase.is_sealed()
+    if fields.get("results", phase.results) != phase.results:
+        fields.setdefault("reveals", None)
     changed = change(phase, fields)
-    _check_phase(phase)
-    if phase.latest_revision:
-        if {"kind", "takes"} & {*changed}:
-            raise ConflictError("A phase keeps its kind, and what it takes, once it has a submission.")
-        if was_coarse and not invites_probing(phase):
-            raise ConflictError(
-                "Teams have had more than three tries here, so the full table would help them locate "
-                "landmarks. Keep the tries above three."
-            )
+    if phase.latest_revision and {"slug", "kind", "takes"} & {*changed}:
+        raise ConflictError(
+            f"A phase keeps its name, its kind and what it takes once it has a submission. {_BASELINES_COUNT}"
+        )
+    if was_coarse and not invites_probing(phase) and _has_entrants(phase):
+        raise ConflictError(
+            "Teams have had more than three tries here, so the full table would help them locate "
+            "landmarks. Keep the tries above three."
+        )
+    check_phases(phase.competition)
     if changed:
-        values = ", ".join(f"{name} to {getattr(phase, name)}" for name in changed)
-        audit(phase.competition, actor, f"In the phase {phase.slug}, changed {values}.")
+        values = ", ".join(f"{name} to {getattr(phase, name) or 'none'}" for name in changed)
+        effect = " This revealed its results." if was_sealed and not phase.is_sealed() else ""
+        audit(phase.competition, actor, f"In the phase {phase.slug}, changed {values}.{effect}")
         outdate_boards(phase.competition)
 
 
 @transaction.atomic
 def remove_phase(phase: Phase, actor: User | None) -> None:
+    lock(phase.competition)
     lock(phase)
     if phase.latest_revision:
-        raise ConflictError("This phase has submissions, so it cannot be removed.")
+        raise ConflictError(f"A phase with a submission cannot be removed. {_BASELINES_COUNT}")
     audit(phase.competition, actor, f"Removed the phase {phase.slug}.")
-    phase.delete()
+    try:
+        phase.delete()
+    except ProtectedError:
+        raise ConflictError("Teams have begun trials in this phase, so it cannot be removed.") from None
     outdate_boards(phase.competition)
 
 
 @transaction.atomic
 def announce(competition: Competition, actor: User | None, title: str, text: str) -> None:
+    """Post it on the competition's page, and mail it to the approved teams."""
     validate(Announcement(competition=competition, title=title, text=text)).save()
     audit(competition, actor, f"Announced: {title}")
+    members = competition.memberships.filter(left=None, team__status=Team.Status.APPROVED)
+    body = f"{text}\n\n{settings.SITE_URL}/competitions/{competition.slug}/\n"
+    mail_later(members.values_list("user__email", flat=True), f"{competition}: {title}", body)
+
+
+@transaction.atomic
+def withdraw_announcement(announcement: Announcement, actor: User | None) -> None:
+    audit(announcement.competition, actor, f"Withdrew the announcement: {announcement.title}")
+    announcement.delete()
 
 
 def _changed_numbers(competition: Competition) -> dict[str, float]:
@@ -112,18 +125,8 @@ def _changed_numbers(competition: Competition) -> dict[str, float]:
     return {name: competition.rules.numbers[name] for name in competition.numbers}
 
 
-def _check_phase(phase: Phase) -> None:
-    takes_trials = phase.takes != Phase.Takes.UPLOADS
-    final_takes_tries = phase.kind == Phase.Kind.FINAL and not phase.has_closed()
-    faults = {
-        "it must close after it opens": phase.closes and phase.closes <= phase.opens,
-        "trials need the ipin2023 rules": takes_trials and phase.competition.rules.pooled,
-        "a validation phase takes uploads, and gives testing trials besides": takes_trials
-        and not phase.has_hidden_truth,
-        "the truth has been released, so no final can take tries": final_takes_tries
-        and phase.competition.truth_released,
-    }
-    raise_if_any(f"Phase {phase.slug}: {fault}." for fault, found in faults.items() if found)
+def _has_entrants(phase: Phase) -> bool:
+    return phase.submissions.exclude(team__status=Team.Status.BASELINE).exists()
 
 
 def _listed(fields: list[str]) -> str:

@@ -1,0 +1,58 @@
+"""What a competition's phases must satisfy, each alone and all together."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import permutations
+
+from django.utils import timezone
+
+from posiboard.competitions.models import Competition, Phase
+from posiboard_scoring.errors import raise_if_any
+
+_NEVER = datetime.max.replace(tzinfo=UTC)
+
+
+def check_phases(competition: Competition) -> None:
+    """Call this after a change, in its transaction, with the competition locked."""
+    phases = list(Competition.objects.get(pk=competition.pk).phases.all())
+    probed = any(phase.kind == Phase.Kind.OPEN and phase.latest_revision for phase in phases)
+    probed = probed and _teams_have_probed(competition)
+    raise_if_any(f"Phase {phase.slug}: {fault}." for phase in phases for fault in _faults(phase, probed))
+    raise_if_any(
+        f"The phase {shown.slug} would show results while {sealed.slug} is sealed, and both are scored on the "
+        f"same logfiles: a team could send one file to both and learn its sealed score. Seal both, or let "
+        f"{shown.slug} close first."
+        for shown, sealed in permutations(phases, 2)
+        if _gives_away(shown, sealed)
+    )
+
+
+def _teams_have_probed(competition: Competition) -> bool:
+    teams = competition.teams.exclude(status="baseline")
+    return teams.filter(submissions__phase__kind=Phase.Kind.OPEN).exists()
+
+
+def _faults(phase: Phase, probed: bool) -> Iterator[str]:
+    takes_trials = phase.takes != Phase.Takes.UPLOADS
+    if phase.closes and phase.closes <= phase.opens:
+        yield "it must close after it opens"
+    if takes_trials and phase.competition.rules.pooled:
+        yield "trials need the ipin2023 rules"
+    if takes_trials and not phase.has_hidden_truth:
+        yield "a validation phase takes uploads, and gives testing trials besides"
+    if phase.kind == Phase.Kind.FINAL and not phase.has_closed():
+        if phase.competition.truth_released:
+            yield "the truth has been released, so no final can take tries"
+        elif probed:
+            yield "teams have tuned to these logfiles in an open phase, so no final can take tries"
+
+
+def _gives_away(shown: Phase, sealed: Phase) -> bool:
+    """Whether, from now on, one takes tries and shows their results while the other is open and sealed."""
+    # An open phase waits for the finals by itself.
+    if shown.kind != sealed.kind or not shown.has_hidden_truth or not sealed.is_sealed():
+        return False
+    start = max(timezone.now(), shown.opens, sealed.opens)
+    if shown.is_sealed():
+        start = max(start, shown.reveals or _NEVER)
+    return start < min(shown.closes or _NEVER, sealed.reveals or _NEVER)

@@ -1,0 +1,81 @@
+"""Who organizes a competition. An address proves nothing without a mail server, so a link invites."""
+
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from posiboard.accounts.models import Token, User
+from posiboard.competitions.access import is_organizer
+from posiboard.competitions.models import Competition, OrganizerInvitation
+from posiboard.competitions.services.records import audit, lock, validate
+from posiboard.core.refusals import ConflictError
+
+INVITATION_LIFE = timedelta(days=7)
+
+
+def open_invitations() -> QuerySet[OrganizerInvitation]:
+    return OrganizerInvitation.objects.filter(expires__gt=timezone.now())
+
+
+def invitation_with(secret: str) -> OrganizerInvitation | None:
+    return open_invitations().filter(digest=Token.digest_of(secret)).select_related("competition").first()
+
+
+@transaction.atomic
+def invite_organizer(competition: Competition, actor: User | None, label: str) -> str:
+    """The secret of the link, which cannot be had again."""
+    secret = secrets.token_urlsafe(24)
+    invitation = OrganizerInvitation(
+        competition=competition,
+        label=label,
+        digest=Token.digest_of(secret),
+        expires=timezone.now() + INVITATION_LIFE,
+    )
+    validate(invitation).save()
+    audit(competition, actor, f"Made a link that invites an organizer, for {label}.")
+    return secret
+
+
+@transaction.atomic
+def withdraw_invitation(invitation: OrganizerInvitation, actor: User | None) -> None:
+    audit(invitation.competition, actor, f"Withdrew the invitation for {invitation.label}.")
+    invitation.delete()
+
+
+@transaction.atomic
+def accept_invitation(invitation: OrganizerInvitation, person: User) -> None:
+    lock(invitation.competition)
+    if is_organizer(person, invitation.competition):
+        raise ConflictError("You are an organizer already. The link still works for the person it is for.")
+    if not open_invitations().filter(pk=invitation.pk).delete()[0]:
+        raise ConflictError("This link has been used or withdrawn. Ask an organizer for a new one.")
+    audit(invitation.competition, person, f"Accepted the invitation for {invitation.label}.")
+    add_organizer(invitation.competition, person, person)
+
+
+def require_no_team(competition: Competition, person: User) -> None:
+    if competition.memberships.filter(user=person).exists():
+        raise ConflictError(f"{person.email} is in a team of this competition, and organizers see the truth.")
+
+
+@transaction.atomic
+def add_organizer(competition: Competition, actor: User | None, person: User) -> None:
+    lock(competition)
+    require_no_team(competition, person)
+    competition.organizers.add(person)
+    audit(competition, actor, f"Made {person.email} an organizer.")
+
+
+@transaction.atomic
+def remove_organizer(competition: Competition, actor: User | None, person: User) -> None:
+    lock(competition)
+    if not competition.organizers.exclude(pk=person.pk).exists():
+        raise ConflictError("A competition keeps at least one organizer. Invite another first.")
+    competition.organizers.remove(person)
+    competition.former_organizers.add(person)
+    # They may have kept a link that would let them back in.
+    competition.organizer_invitations.all().delete()
+    audit(competition, actor, f"Removed {person.email} from the organizers.")
