@@ -15,6 +15,7 @@ from posiboard.competitions.models import Competition
 from posiboard.competitions.services.records import audit, lock, validate
 from posiboard.core.storage import discard, store, storing
 from posiboard.datasets.files import Incoming, checksums, unpacked
+from posiboard.datasets.leaks import Secrets
 from posiboard.datasets.models import Attachment, FloorPlan
 from posiboard_scoring.errors import InputError, raise_if_any
 from posiboard_scoring.floormap import Calibration, FloorMap, read_floor_maps
@@ -96,6 +97,7 @@ def add_attachment(
 ) -> Attachment:
     with storing() as new_keys:
         attachment = store_attachment(title, link, file, new_keys)
+        raise_if_any(Secrets(competition).in_attachment(attachment))
         with transaction.atomic():
             lock(competition)
             save_attachment(competition, attachment)

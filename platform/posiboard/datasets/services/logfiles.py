@@ -17,6 +17,7 @@ from posiboard.core.refusals import ConflictError
 from posiboard.core.storage import discard, store, storing
 from posiboard.datasets import jobs
 from posiboard.datasets.files import Incoming, unpacked
+from posiboard.datasets.leaks import require_role_fits
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.selectors import role_of
 from posiboard.datasets.services.truth import read_truth, set_truth
@@ -53,6 +54,7 @@ def receive_logfiles(
     )
     with storing() as new_keys:
         with unpacked(chosen) as found:
+            require_role_fits(role, filter(is_wanted, found))
             delivery = store_delivery(role, found, new_keys)
         if not delivery.logfiles and not delivery.truths:
             raise InputError("The upload holds no logfile and no ground truth.")

@@ -10,6 +10,7 @@ from django.utils import timezone
 from posiboard.accounts.models import User
 from posiboard.competitions.models import Competition, Phase
 from posiboard.competitions.services.records import audit, change, lock, outdate_boards
+from posiboard.datasets.leaks import require_no_leak
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.services.logfiles import has_submissions
 from posiboard_scoring.errors import raise_if_any
@@ -59,6 +60,7 @@ def publish(competition: Competition, actor: User | None, *, with_data: bool = T
     now, count = timezone.now(), 0
     if with_data:
         raise_if_any(blockers(competition))
+        require_no_leak(competition)
         _number_evaluation_logfiles(competition)
         files = (competition.logfiles, competition.floor_plans, competition.attachments)
         count = sum(rows.filter(published=None).update(published=now) for rows in files)

@@ -8,6 +8,7 @@ from django.db import transaction
 from posiboard.accounts.models import User
 from posiboard.competitions.services.records import audit, change, lock
 from posiboard.datasets.files import Incoming
+from posiboard.datasets.leaks import require_not_hidden
 from posiboard.datasets.models import Landmark, Logfile
 from posiboard.datasets.processing import set_landmarks
 from posiboard_scoring.errors import InputError
@@ -22,6 +23,7 @@ def read_truth(file: Incoming) -> Track:
 
 
 def set_truth(logfile: Logfile, landmarks: Track) -> None:
+    require_not_hidden(logfile, landmarks)
     change(logfile, {"separate_truth": True})
     set_landmarks(logfile, landmarks)
 

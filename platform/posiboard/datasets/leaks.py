@@ -1,0 +1,196 @@
+"""Looks for the hidden truth in what an organizer is about to make public.
+
+This stops accidents. It cannot see into images, videos or PDF files.
+"""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from functools import partial
+from itertools import pairwise
+from pathlib import PurePosixPath
+from typing import IO
+from zipfile import is_zipfile
+
+from django.db.models import QuerySet
+
+from posiboard.competitions.models import Competition
+from posiboard.core.storage import open_stored
+from posiboard.datasets.files import CHUNK, Incoming, members_of
+from posiboard.datasets.models import Attachment, Landmark, Logfile
+from posiboard_scoring.errors import InputError, Problem, raise_if_any
+from posiboard_scoring.track import Track
+from posiboard_scoring.truth import truth_logfile_name
+
+#: From about 10 cm to about 1 mm.
+_DECIMALS = (6, 7, 8)
+_DEGREES = re.compile(r"(?<!\d)(\d{1,3})\.(\d{6,20})|(?<![\d.])(\d{1,3}),(\d{6,20})(?![\d.])")
+_SECONDS = re.compile(r"(?<!\d)\d{1,10}\.\d{1,20}")
+_LANDMARK_LINE = re.compile(r"POSI\"? ?[;,\t] ?\"?\d", re.IGNORECASE)
+_SENSOR_LINE = re.compile(r"\n(?:ACCE|GYRO|MAGN|AHRS|PRES|WIFI|BLE4|GNSS|CELL);\d")
+#: A description of the format may quote this many.
+_MOST_LANDMARK_LINES, _MOST_SENSOR_LINES = 1, 50
+_UNREADABLE = (".7z", ".rar", ".xz", ".bz2", ".zst", ".txz", ".tbz2")
+_MEDIA = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".png", ".jpg", ".jpeg")
+_DEEPEST = 3
+_MOST_UNPACKED = 2_000_000_000
+_WITH_A_ROLE = "Upload it with the logfiles, under its role, so that only what teams may have is published."
+
+_Place = tuple[str, str]
+
+
+def _place(position: Iterable[float], decimals: int) -> _Place:
+    """The same for either order and either sign."""
+    low, high = sorted(map(abs, position))
+    return f"{low:.{decimals}f}", f"{high:.{decimals}f}"
+
+
+class Secrets:
+    """What gives a competition's hidden truth away: landmarks, and the logfiles' original names."""
+
+    def __init__(self, competition: Competition) -> None:
+        logfiles = Logfile.objects.filter(competition=competition)
+        hidden = logfiles.filter(role=Logfile.Role.EVALUATION, competition__truth_released=None)
+        self._times: dict[_Place, set[float]] = {}
+        for time, *position in _landmarks(hidden):
+            for decimals in _DECIMALS:
+                self._times.setdefault(_place(position, decimals), set()).add(round(time, 3))
+        public = _landmarks(logfiles.exclude(role=Logfile.Role.EVALUATION))
+        self._public = {_place(position, decimals) for _, *position in public for decimals in _DECIMALS}
+        known = {name.casefold() for name in logfiles.values_list("name", flat=True)}
+        paths = map(PurePosixPath, hidden.values_list("original_name", flat=True))
+        # A name that is a plain word, as in walk.txt, is only telling with its extension.
+        names = {
+            re.escape(path.stem if re.search(r"[^\W\d].*[\d_]", path.stem) else path.name)
+            for path in paths
+            if path.stem.casefold() not in known
+        }
+        self._names = re.compile(rf"(?<![^\W_])(?:{'|'.join(names) or '(?!)'})(?![^\W_])", re.IGNORECASE)
+
+    def in_text(self, text: str) -> str | None:
+        """What the text gives away, as a sentence."""
+        if named := self._names.search(text):
+            return (
+                f"It holds {named[0]}, the original name of an evaluation logfile, which may tell where that "
+                "was recorded. Use the published name."
+            )
+        found = self._times.keys() & _places_in(text)
+        if found - self._public:
+            return "It holds the position of a hidden landmark."
+        times = {round(float(number), 3) for number in _SECONDS.findall(text)} if found else set()
+        if any(self._times[place] & times for place in found):
+            return "It holds the position and the time of a hidden landmark."
+        return None
+
+    def in_file(self, file: Incoming, depth: int = 0) -> Iterator[Problem]:
+        """Also looks into ZIP and gzip files, and so into spreadsheets and documents."""
+        suffix = file.path.suffix.lower()
+        if truth_logfile_name(file.name):
+            cause: str | None = f"It is named like ground truth. {_WITH_A_ROLE}"
+        elif suffix in _UNREADABLE or depth > _DEEPEST:
+            cause = "It cannot be checked for ground truth as it is packed. Pack the files as one plain ZIP."
+        else:
+            cause = self.in_text(file.name)
+        if not cause and suffix not in _MEDIA:
+            with file.open() as content:
+                is_archive = is_zipfile(content)
+                content.seek(0)
+                cause = None if is_archive else self._in_content(content)
+            if is_archive:
+                with members_of(file) as members:
+                    inside = (problem for member in members for problem in self.in_file(member, depth + 1))
+                    cause = next(map(str, inside), None)
+        if cause:
+            yield Problem(cause, file.name)
+
+    def in_attachment(self, attachment: Attachment) -> Iterator[Problem]:
+        if cause := self.in_text(f"{attachment.title}\n{attachment.link}"):
+            yield Problem(cause, attachment.title)
+        elif attachment.key:
+            with open_stored(attachment.key) as stored:
+                yield from self.in_file(Incoming(attachment.name, stored.size, partial(_rewound, stored)))
+
+    def _in_content(self, content: IO[bytes]) -> str | None:
+        is_gzip = content.read(2) == b"\x1f\x8b"
+        content.seek(0)
+        source = gzip.GzipFile(fileobj=content, mode="rb") if is_gzip else content
+        landmark_lines = sensor_lines = 0
+        try:
+            while chunk := source.read(CHUNK) + source.readline(CHUNK):
+                # Only ASCII matters here, and this finds it in UTF-16 too.
+                text = chunk.replace(b"\0", b"").decode(errors="replace")
+                landmark_lines += len(_LANDMARK_LINE.findall(text))
+                sensor_lines += len(_SENSOR_LINE.findall(text))
+                if landmark_lines > _MOST_LANDMARK_LINES or sensor_lines > _MOST_SENSOR_LINES:
+                    return f"It is a logfile, or holds a logfile's lines. {_WITH_A_ROLE}"
+                if cause := self.in_text(text):
+                    return cause
+                if source.tell() > _MOST_UNPACKED:
+                    return "Unpacked, it is too large to be checked for ground truth."
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            return "It is damaged or cut short, so it cannot be checked for ground truth."
+        return None
+
+
+def require_no_leak(competition: Competition) -> None:
+    """Before publishing, since a text or a file may have come before the truth that it gives away."""
+    secrets = Secrets(competition)
+    texts = {"The description": competition.description, "The terms": competition.terms}
+    for announcement in competition.announcements.all():
+        texts[f"The announcement “{announcement}”"] = f"{announcement.title}\n{announcement.text}"
+    attachments = competition.attachments.all()
+    if not competition.logfiles.filter(role=Logfile.Role.EVALUATION, published=None).exists():
+        attachments = attachments.filter(published=None)
+    raise_if_any(
+        [
+            *(Problem(cause, where) for where, text in texts.items() if (cause := secrets.in_text(text))),
+            *(problem for attachment in attachments for problem in secrets.in_attachment(attachment)),
+        ]
+    )
+
+
+def require_role_fits(role: str, files: Iterable[Incoming]) -> None:
+    """Refuse what comes from a folder that is named for another role, as in the ZIP of a whole bundle."""
+    for file in files:
+        folders = (folder.casefold() for folder in reversed(file.path.parent.parts))
+        named = next(filter(None, ([each for each in Logfile.Role if each in name] for name in folders)), [])
+        if named and role not in named:
+            cause = (
+                f"Its folder says that it is for {named[0]}, not {role}. "
+                "Upload each role on its own, or rename the folder."
+            )
+            raise InputError(Problem(cause, file.name))
+
+
+def require_not_hidden(logfile: Logfile, landmarks: Track) -> None:
+    """Refuse an evaluation logfile's truth as that of a public logfile, which may have the same name."""
+    if logfile.role == Logfile.Role.EVALUATION:
+        return
+    hidden = Logfile.objects.filter(competition=logfile.competition_id, role=Logfile.Role.EVALUATION)
+    known = {(round(time, 3), _place(position, _DECIMALS[0])) for time, *position in _landmarks(hidden)}
+    rows = zip(landmarks.time.tolist(), landmarks.latitude, landmarks.longitude, strict=True)
+    same = sum((round(time, 3), _place(position, _DECIMALS[0])) in known for time, *position in rows)
+    if 2 * same > len(landmarks):
+        cause = (
+            f"This is an evaluation logfile's hidden truth, and that of a {logfile.role} logfile is public."
+        )
+        raise InputError(Problem(cause, logfile.original_name))
+
+
+def _landmarks(logfiles: QuerySet[Logfile]) -> list[tuple[float, float, float]]:
+    return list(Landmark.objects.filter(logfile__in=logfiles).values_list("time", "latitude", "longitude"))
+
+
+def _places_in(text: str) -> Iterator[_Place]:
+    """Each two neighbours among the numbers that are written as finely as surveyed degrees."""
+    numbers = ((a + c, b + d) for a, b, c, d in _DEGREES.findall(text))
+    for first, second in pairwise(numbers):
+        decimals = min(max(len(first[1]), len(second[1])), _DECIMALS[-1])
+        yield _place((float(".".join(first)), float(".".join(second))), decimals)
+
+
+def _rewound(file: IO[bytes]) -> nullcontext[IO[bytes]]:
+    file.seek(0)
+    return nullcontext(file)
