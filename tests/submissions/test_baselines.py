@@ -1,0 +1,97 @@
+import subprocess
+import sys
+
+import pytest
+
+from posiboard.competitions.models import Phase, Team
+from posiboard.competitions.services import setup
+from posiboard.core.models import Job
+from posiboard.core.refusals import ConflictError
+from posiboard.submissions import results
+from posiboard.submissions.services.baselines import add_baseline, copy_published_files, remove_baseline
+from posiboard_scoring.errors import InputError
+from tests.support.site import add_logfiles, make_phase, make_team, run_jobs, submit
+from tests.support.walks import logfile_text
+
+pytestmark = pytest.mark.django_db
+
+
+def test_a_baseline_is_scored_at_the_rules_pace_and_is_no_ranked_team():
+    phase = make_phase()
+    setup.change_competition(phase.competition, None, numbers={"pace": 1})
+    run = add_baseline(phase, None, "random", seed=3)
+    assert run.status == "queued"
+    with pytest.raises(ConflictError, match="queued already"):
+        add_baseline(phase, None, "random")
+
+    run_jobs()
+
+    run.refresh_from_db()
+    phase.refresh_from_db()
+    assert (run.status, run.detail) == ("done", "")
+    evaluations = results.shown_evaluations(phase)
+    assert [entry.team for entry in results.entries(evaluations, Team.Status.BASELINE)] == [
+        "Baseline: random"
+    ]
+    assert not results.entries(evaluations)
+    # It draws from the training walk, which runs 70 m and 80 m north of the other two.
+    assert 70 <= evaluations.get().score <= 83
+    assert len(results.estimates_of(phase.submissions.get())["logfile01"]) == 21
+    assert not Job.objects.exists()
+
+
+def test_a_baseline_gets_no_hidden_landmark_and_nothing_unpublished(tmp_path):
+    phase = make_phase()
+    add_logfiles(phase.competition, "training", {"later.txt": logfile_text(8)})
+    add_logfiles(phase.competition, "evaluation", {"logfile03.txt": logfile_text(3)})
+
+    copy_published_files(phase, tmp_path)
+
+    files = {path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in tmp_path.rglob("*.*")}
+    assert {name: b"POSI" in data for name, data in files.items()} == {
+        "training/survey.txt": True,
+        "evaluation/logfile01.txt": False,
+        "evaluation/logfile02.txt": False,
+    }
+
+
+def test_a_method_that_lacks_its_sensor_fails_with_that_cause():
+    phase = make_phase()
+    run = add_baseline(phase, None, "knn")
+    run_jobs()
+    run.refresh_from_db()
+    assert run.status == "failed"
+    assert "WIFI" in run.detail.upper().replace("-", "")
+    assert not phase.submissions.exists()
+    assert add_baseline(phase, None, "knn").status == "queued"
+
+
+def test_a_baseline_needs_a_known_method_and_published_files():
+    with pytest.raises(InputError, match="no baseline named 'best'"):
+        add_baseline(make_phase(), None, "best")
+    with pytest.raises(ConflictError, match="none is published"):
+        add_baseline(make_phase("draft", published=False), None, "random")
+
+
+def test_removing_the_only_baseline_frees_the_phase_and_removing_another_keeps_the_teams():
+    phase = make_phase()
+    add_baseline(phase, None, "random")
+    run_jobs()
+    with pytest.raises(ConflictError, match="A baseline counts"):
+        setup.remove_phase(phase, None)
+    remove_baseline(phase, None, "random")
+    assert Phase.objects.get().latest_revision == 0
+
+    add_baseline(phase, None, "random")
+    submission = submit(make_team(phase), phase)
+    remove_baseline(phase, None, "random")
+    assert [each.submission for each in results.shown_evaluations(phase)] == [submission]
+
+
+def test_the_site_and_its_worker_do_not_load_the_methods_libraries():
+    code = (
+        "import sys, django; django.setup(); import posiboard.urls, posiboard.organizer.jobs; "
+        "print([name for name in ('sklearn', 'posiboard_baselines.run') if name in sys.modules])"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout.strip() == "[]"
