@@ -1,0 +1,53 @@
+import multiprocessing
+import os
+from concurrent.futures import ProcessPoolExecutor
+
+import click
+
+from posiboard.cli.serve import claim_address, port_option, run_site
+from posiboard.cli.site import load_site, open_site
+from posiboard.data_folder import data_folder
+
+_HOST = "127.0.0.1"
+
+
+@click.command("demo")
+@port_option
+def demo_command(port: int) -> None:
+    """Run a site with a simulated competition, in a data folder of its own."""
+    home = data_folder()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Whatever is set for a real site on this machine, the demo must not touch.
+    for name in [name for name in os.environ if name.startswith("POSIBOARD_")]:
+        del os.environ[name]
+    os.environ["POSIBOARD_DATA_DIR"] = str(home / "demo")
+    claim_address(_HOST, port)
+    click.echo("Preparing the simulated competition...")
+    # In a process of its own, so that the memory it takes is given back.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        welcome = pool.submit(_prepare).result()
+    load_site()
+    click.echo(welcome)
+    run_site(_HOST, port)
+
+
+def _prepare() -> str:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    with open_site():
+        from django.conf import settings
+
+        from posiboard.demo import populate
+
+        populate.populate()
+        return f"""
+The demo is at {settings.SITE_URL}/competitions/{populate.SLUG}/final/leaderboard/
+All its walks are simulated. Sign in at {settings.SITE_URL}/accounts/login/
+
+  as organizer  {populate.ORGANIZER}  password {populate.password()}
+  as a team     {populate.MEMBER}       password {populate.password()}
+
+For the team's commands:
+
+  export POSIBOARD_URL={settings.SITE_URL} POSIBOARD_TOKEN={populate.fresh_token()}
+
+Ctrl+C stops it. To start afresh, delete {settings.DATA_DIR}"""

@@ -1,0 +1,119 @@
+"""Fills an empty site with a simulated competition, whose teams are real runs of a Wi-Fi kNN."""
+
+import tempfile
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from posiboard.accounts.models import User
+from posiboard.accounts.services import create_stand_in, issue_token
+from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.competitions.models import Competition, Phase, Team
+from posiboard.competitions.services import setup, teams
+from posiboard.competitions.services.records import change
+from posiboard.data_folder import kept_secret
+from posiboard.datasets.selectors import role_of
+from posiboard.submissions.services import baselines, submitting
+from posiboard_baselines.loading import load_task
+from posiboard_baselines.registry import METHODS
+from posiboard_baselines.run import run_method
+from posiboard_baselines.simulator.bundle import Scenario, simulate_bundle
+from posiboard_baselines.task import Task
+from posiboard_scoring.submission.reading import Upload
+from posiboard_scoring.submission.writing import format_submission
+
+SLUG = "demo"
+ORGANIZER = "organizer@example.org"
+MEMBER = "team@example.org"
+_SCENARIO = Scenario(slug=SLUG, validation_walks=2, inertial_rate=25)
+_TOKEN_LABEL = "Printed by the demo"
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    #: The kNN's k, for each try.
+    tries: tuple[int, ...]
+    #: It learns from every nth training walk.
+    every: int = 1
+
+
+#: The first is the visitor's own team, and has tries left.
+_ENTRANTS = (
+    Entrant("Your team", (2,), every=2),
+    Entrant("Nearest neighbour", (1,)),
+    Entrant("Few neighbours", (2, 3, 5)),
+    Entrant("Many neighbours", (60, 30, 15)),
+    Entrant("Sparse survey", (15, 5), every=3),
+)
+
+
+def password() -> str:
+    return kept_secret(settings.DATA_DIR / "demo-password")[:16]
+
+
+def fresh_token() -> str:
+    member = User.objects.get(email=MEMBER)
+    member.tokens.filter(label=_TOKEN_LABEL).delete()
+    return issue_token(member, _TOKEN_LABEL)
+
+
+@transaction.atomic
+def populate() -> None:
+    """Does nothing on a site that has the competition."""
+    if Competition.objects.filter(slug=SLUG).exists():
+        return
+    organizer = User.objects.create_superuser(ORGANIZER, password(), name="Demo organizer")
+    member = User.objects.create_user(MEMBER, password(), name="Demo team member")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = simulate_bundle(Path(scratch), _SCENARIO).folder
+        with bundle_at(folder) as files:
+            competition = import_bundle(files, organizer, publish=True)
+        _describe(competition, organizer)
+        entered = [
+            _enter(competition, entrant, member if entrant is _ENTRANTS[0] else create_stand_in(entrant.name))
+            for entrant in _ENTRANTS
+        ]
+        for phase in competition.phases.all():
+            _submit_runs(phase, entered, load_task(folder / "training", folder / role_of(phase), None))
+    for method in METHODS:
+        baselines.add_baseline(competition.phases.get(kind=Phase.Kind.FINAL), organizer, method)
+
+
+def _describe(competition: Competition, organizer: User) -> None:
+    terms = "This is a demonstration on simulated walks. Try anything."
+    setup.change_competition(
+        competition, organizer, terms=terms, licence="CC0 1.0", teams_need_approval=False
+    )
+    for phase in competition.phases.all():
+        setup.change_phase(phase, organizer, opens=timezone.now() - timedelta(days=1))
+    news = (
+        "Each team on the boards is a real run of a Wi-Fi kNN with settings of its own, "
+        "scored by the worker. The baselines appear on the final board as they finish."
+    )
+    setup.announce(competition, organizer, "About this demo", news)
+
+
+def _enter(competition: Competition, entrant: Entrant, member: User) -> Team:
+    team = teams.create_team(competition, member, entrant.name)
+    survey = "all training walks" if entrant.every == 1 else f"one training walk in {entrant.every}"
+    change(
+        team,
+        {
+            "method": f"Wi-Fi kNN, k = {', '.join(map(str, entrant.tries))}",
+            "description": f"Learns from {survey}.",
+        },
+    )
+    return team
+
+
+def _submit_runs(phase: Phase, entered: list[Team], task: Task) -> None:
+    for number in range(max(len(entrant.tries) for entrant in _ENTRANTS)):
+        for entrant, team in zip(_ENTRANTS, entered, strict=True):
+            for k in entrant.tries[number : number + 1]:
+                tracks = run_method("knn", replace(task, training=task.training[:: entrant.every]), k=k)
+                submitting.submit(team, phase, [Upload(f"knn-{k}.csv", format_submission(tracks))])
