@@ -26,6 +26,8 @@ SHORTEST_RUN = 4
 WAVING = 1.2
 #: Weinberg's model: a step's metres are this times the fourth root of its bounce.
 WEINBERG = 0.47
+#: In steps: what a measurement gains by each second since the last, and the most that one is worth.
+NEWS_OF_A_SECOND, MOST_NEWS = 0.1, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,15 @@ class Steps:
         left = (self.time[under_way] - times) / self.duration[under_way]
         taken: Floats = under_way + 1 - np.clip(left, 0, 1)
         return taken
+
+    def stops(self, times: Floats) -> tuple[list[int], Floats]:
+        """For measurements in time order: the steps taken before each, and how many steps' worth of news it has.
+
+        Measurements at one place share their errors, so a long wait there must not count as many of them.
+        """
+        taken = self.taken_by(times)
+        novelty = np.diff(taken + NEWS_OF_A_SECOND * times, prepend=-np.inf)
+        return np.rint(taken).astype(int).tolist(), np.minimum(novelty, MOST_NEWS)
 
     def along(self, path: Floats, times: Floats) -> Floats:
         """Where the walker was at each time, given a `path` of the start and the end of every step."""
