@@ -14,6 +14,7 @@ from posiboard_scoring.floormap import FloorMap, read_floor_maps
 from posiboard_scoring.geodesy import LocalFrame
 from posiboard_scoring.logfile.reader import Logfile, logfile_paths, read_logfile
 from posiboard_scoring.track import Track
+from posiboard_scoring.truth import read_truth_csv, truth_logfile_name
 
 #: About this many bytes of logfiles stay in memory. The rest are read again when they are needed.
 KEPT_BYTES = 180_000_000
@@ -71,6 +72,9 @@ def _floor_maps(folder: Path) -> list[FloorMap]:
 
 
 def _landmarks(path: Path, logfile: Logfile) -> Track:
+    for table in path.parent.glob("[Gg][Tt]_*"):
+        if (truth_logfile_name(table.name) or "").casefold() == logfile.name.casefold():
+            return read_truth_csv(table.read_bytes(), table.name)
     return logfile.landmarks
 
 
