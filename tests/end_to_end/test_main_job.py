@@ -80,7 +80,7 @@ def test_an_installed_copy_runs_the_main_job_outside_the_checkout(tmp_path, pyte
     )
     site = Site(tmp_path / "site", command=[installed / "bin" / "posiboard"])
     site.environment["PYTHONPATH"] = str(installed)
-    where = "import posiboard_static as s, posiboard_templates as t, posiboard as p; print(s.__file__, t.__file__, p.__file__)"
+    where = "import posiboard_static as s, posiboard_templates as t, posiboard as p; print(s, t, p)"
     assert site.run("manage", "shell", "-v0", "-c", where).stdout.count(str(installed)) == 3
     run_main_job(site, write_bundle(tmp_path / "bundle"))
 
@@ -125,7 +125,8 @@ def test_a_200_mb_logfile_imports_in_under_500_mb(tmp_path):
         assert file.tell() > 200e6
     measuring = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == 'darwin' else 1024))"
+        "peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss;"
+        "print(peak * (1 if sys.platform == 'darwin' else 1024))"
     )
     site = Site(
         tmp_path / "site", command=[sys.executable, "-c", measuring, sys.executable, "-m", "posiboard"]
@@ -143,7 +144,7 @@ def test_the_demo_scores_its_teams_and_its_printed_token_works(tmp_path):
         token = site.log.read_text().partition("POSIBOARD_TOKEN=")[2].split()[0]
         with site.client(token) as client:
             assert "simulated" in client.get("/competitions/demo/").text
-            assert len(client.get("/api/v1/competitions/demo/phases/final/submissions/").json()) == 1
+            assert client.get("/api/v1/competitions/demo/phases/final/submissions/").json()["count"] == 1
     assert len({row["score"] for row in board["rows"]}) == 5
     assert not (tmp_path / "data" / "posiboard.sqlite3").exists()
 
