@@ -1,5 +1,7 @@
 """`posiboard gsm-study`: the GSM paper's experiment in a simulated building."""
 
+import sys
+
 import click
 
 from posiboard_baselines.simulator.scenario import LIMITS
@@ -12,9 +14,8 @@ def gsm_study_command(seed: int, runs: int) -> None:
     """Repeat the GSM paper's experiment on simulated data, and show each step beside the paper's figures."""
     from posiboard_baselines.simulator.gsm_study import run_study, study_table
 
-    stderr = click.get_text_stream("stderr")
     seeds = range(seed, seed + runs)
-    with click.progressbar(seeds, label="Simulating", file=stderr, hidden=not stderr.isatty()) as bar:
+    with click.progressbar(seeds, label="Simulating", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         results = [run_study(each) for each in bar]
     click.echo(study_table(results))
     click.echo(

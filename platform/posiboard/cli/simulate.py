@@ -1,5 +1,6 @@
 """`posiboard simulate`: a competition bundle of simulated walks."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -45,9 +46,8 @@ def simulate_command(folder: Path, **options: Any) -> None:
     scenario = Scenario(**options)
     from posiboard_baselines.simulator.bundle import simulate_bundle
 
-    stderr = click.get_text_stream("stderr")
     with click.progressbar(
-        length=scenario.walks, label="Simulating walks", file=stderr, hidden=not stderr.isatty()
+        length=scenario.walks, label="Simulating walks", file=sys.stderr, hidden=not sys.stderr.isatty()
     ) as bar:
         simulated = simulate_bundle(folder, scenario, written=lambda _: bar.update(1))
     megabytes = sum(path.stat().st_size for path in folder.rglob("*.*")) / 1e6

@@ -29,7 +29,7 @@ class Fields:
         total = np.zeros((len(positions), self.phases.shape[1]))
         for wave_vectors, phases in zip(self.wave_vectors, self.phases, strict=True):
             total += np.cos(positions @ wave_vectors + phases)
-        return total * (2 / _WAVES) ** 0.5
+        return np.asarray(total * np.sqrt(2 / _WAVES))
 
 
 def wander(time: Floats, seconds: float, rng: np.random.Generator) -> Floats:

@@ -22,6 +22,8 @@ LIMITS: Final = {
 #: Below this many samples a second, steps do not show.
 SLOWEST_INERTIAL_RATE: Final = 10
 MOST_HOURS: Final = 200
+#: Of each inertial sensor, in all walks. So many take about 8 GB.
+MOST_SAMPLES: Final = 36_000_000
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,15 @@ class Scenario:
             if not low <= getattr(self, name) <= high
         )
         hours = self.walks * self.walk_seconds / 3600
+        most_hours = min(MOST_HOURS, MOST_SAMPLES / 3600 / max(self.inertial_rate, 1))
         fewest, most = 2 * self.evaluation_walks, int(self.walk_seconds / 2) * self.evaluation_walks
         faults = {
             f"inertial rate must be 0, for none, or at least {SLOWEST_INERTIAL_RATE}": (
                 0 < self.inertial_rate < SLOWEST_INERTIAL_RATE
             ),
-            f"the walks last {hours:.1f} hours in all, and the limit is {MOST_HOURS}": hours > MOST_HOURS,
+            f"the walks last {hours:.1f} hours in all; at this inertial rate the limit is {most_hours:.0f}": (
+                hours > most_hours
+            ),
             f"evaluation landmarks must be from {fewest} to {most} for these walks": (
                 self.evaluation_landmarks is not None and not fewest <= self.evaluation_landmarks <= most
             ),

@@ -102,7 +102,7 @@ def _schedule(
             points.append(point)
     while not _on_a_floor(points[-1][2:]).all():
         del times[-1], points[-1]
-    return np.array(times), np.array(points)
+    return np.array([*times, until]), np.array([*points, points[-1]])
 
 
 def _turning_nodes(

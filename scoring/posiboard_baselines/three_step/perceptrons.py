@@ -38,7 +38,7 @@ class Perceptrons:
         disputed = np.ptp(candidates, axis=1) > 0
         right = (candidates == level[:, None])[disputed].ravel()
         if len(right) >= _FEWEST_EXAMPLES and right.any():
-            self._chooser = _fitted(MLPClassifier(**shape), np.vstack(evidence[disputed]), right, rng)
+            self._chooser = _fitted(MLPClassifier(**shape), np.concatenate(evidence[disputed]), right, rng)
 
     def combine(self, windows: Windows) -> tuple[Floats, Integers]:
         """The position and the level of each scan."""
@@ -48,7 +48,7 @@ class Perceptrons:
             xy = xy + _REACH * self._correction.predict(np.hstack([offsets, weights])).reshape(2, -1).T
         if self._chooser:
             candidates, evidence = _level_inputs(windows)
-            chances = self._chooser.predict_proba(np.vstack(evidence))[:, 1].reshape(candidates.shape)
+            chances = self._chooser.predict_proba(np.concatenate(evidence))[:, 1].reshape(candidates.shape)
             level = candidates[np.arange(len(candidates)), chances.argmax(axis=1)]
         return xy, level
 
@@ -59,7 +59,7 @@ def _position_inputs(windows: Windows) -> tuple[Floats, Floats, Floats]:
     singles = (windows.fixes.xy[windows.rows] - centre[:, None]) * (windows.by_age > 0)[:, :, None]
     offsets = np.hstack([singles, (windows.average(windows.by_age) - centre)[:, None]])
     weights = windows.by_age_and_heard / windows.by_age_and_heard.max(axis=1, keepdims=True)
-    return centre, np.vstack(np.tanh(offsets / _REACH).transpose(2, 0, 1)), np.tile(weights, (2, 1))
+    return centre, np.concatenate(np.tanh(offsets / _REACH).transpose(2, 0, 1)), np.tile(weights, (2, 1))
 
 
 def _level_inputs(windows: Windows) -> tuple[Integers, Floats]:
