@@ -12,11 +12,10 @@ SHOWN_OF_A_KIND = 5
 class Findings:
     def __init__(self) -> None:
         self.warnings: list[str] = []
+        #: Lines that held no valid row, in all the files so far.
+        self.odd_lines = 0
         self._shown: list[Problem] = []
         self._counts: Counter[str] = Counter()
-
-    def __len__(self) -> int:
-        return self._counts.total()
 
     def refuse(self, *problems: Problem) -> None:
         """Causes that are always shown."""

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from posiboard_scoring.errors import InputError, Problem, raise_if_any
 from posiboard_scoring.evaluation import evaluate
-from posiboard_scoring.ranking import Board, Entry, build_board
+from posiboard_scoring.public_site import PublicSite
+from posiboard_scoring.ranking import Board, Entry, Row, build_board
 from posiboard_scoring.rules import IPIN2016, Rules
 from posiboard_scoring.submission.reading import Checked, read_submission, uploads_at
 from posiboard_scoring.track import Tracks
@@ -19,9 +20,8 @@ from posiboard_scoring.truth import load_site, load_truth
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from posiboard_scoring.public_site import PublicSite
-
 Location = str | PathLike[str]
+Submissions = Location | Iterable[Location] | Mapping[str, Location]
 
 
 def check_file(
@@ -32,7 +32,7 @@ def check_file(
 
 
 def score_files(
-    submissions: Location | Iterable[Location] | Mapping[str, Location],
+    submissions: Submissions,
     truth: Location,
     rules: Rules = IPIN2016,
     *,
@@ -45,25 +45,21 @@ def score_files(
 
 
 def score_entries(
-    submissions: Location | Iterable[Location] | Mapping[str, Location],
+    submissions: Submissions,
     landmarks: Tracks,
-    site: "PublicSite",
+    site: PublicSite,
     rules: Rules,
     warn: Callable[[str], object],
 ) -> list[Entry]:
     """An entry for each submission, whose key is its `Checked`. One refusal names the faults of all."""
-    if isinstance(submissions, str | PathLike):
-        submissions = [submissions]
-    if not isinstance(submissions, Mapping):
-        paths = [Path(each) for each in submissions]
-        submissions = dict(zip(team_names(paths), paths, strict=True))
+    teams = _by_team(submissions)
     entries: list[Entry] = []
     problems: list[Problem] = []
-    for team, path in submissions.items():
+    for team, path in teams.items():
         try:
-            checked = read_submission(uploads_at(Path(path)), site, rules)
+            checked = read_submission(uploads_at(path), site, rules)
         except InputError as error:
-            several = len(submissions) > 1
+            several = len(teams) > 1
             problems += (Problem(f"{team}: {each}") if several else each for each in error.problems)
             continue
         for warning in checked.warnings:
@@ -71,6 +67,13 @@ def score_entries(
         entries.append(Entry(team, evaluate(checked.estimates, landmarks, rules), key=checked))
     raise_if_any(problems)
     return entries
+
+
+def _by_team(submissions: Submissions) -> dict[str, Path]:
+    if isinstance(submissions, Mapping):
+        return {str(team): Path(path) for team, path in submissions.items()}
+    paths = [Path(submissions)] if isinstance(submissions, str | PathLike) else list(map(Path, submissions))
+    return dict(zip(team_names(paths), paths, strict=True))
 
 
 def team_names(paths: Sequence[Path]) -> list[str]:
@@ -96,24 +99,13 @@ def board_frame(board: Board) -> "DataFrame":
     from pandas import DataFrame
 
     ranked = [*enumerate(board.rows, 1), *((None, row) for row in board.fusions.values())]
-    records = [
-        {
-            "team": row.team,
-            "rank": rank,
-            "score": row.score,
-            **{
-                prefix + figure: getattr(points, figure)
-                for prefix, points in {
-                    "": row.overall,
-                    **{f"{name} ": each for name, each in row.logfiles.items()},
-                }.items()
-                for figure in ("mean", "floor_hit_rate")
-            },
-        }
-        for rank, row in ranked
-    ]
-    return (
-        DataFrame(records, columns=None if records else ["team", "rank"])
-        .astype({"rank": "Int64"})
-        .set_index("team")
-    )
+    records = [{"team": row.team, "rank": rank, **_figures(row)} for rank, row in ranked]
+    frame = DataFrame(records, columns=None if records else ["team", "rank"])
+    return frame.astype({"rank": "Int64"}).set_index("team")
+
+
+def _figures(row: Row) -> dict[str, float]:
+    figures = {"score": row.score, "mean": row.overall.mean, "floor_hit_rate": row.overall.floor_hit_rate}
+    for name, points in row.logfiles.items():
+        figures |= {f"{name} mean": points.mean, f"{name} floor_hit_rate": points.floor_hit_rate}
+    return figures

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Final
 
 from posiboard_scoring.errors import InputError, raise_if_any
@@ -85,5 +86,10 @@ def rules_named(name: str, **numbers: float) -> Rules:
         f"the rules have no number named {key!r}; they have {', '.join(ADJUSTABLE)}"
         for key in numbers
         if key not in ADJUSTABLE
+    )
+    raise_if_any(
+        f"{key} must be a number, not {value!r}"
+        for key, value in numbers.items()
+        if isinstance(value, bool) or not isinstance(value, Real)
     )
     return replace(PRESETS[name], **numbers)  # type: ignore[arg-type]

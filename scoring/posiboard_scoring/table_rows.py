@@ -1,25 +1,26 @@
 """Reads a table's rows into arrays, and names every line that is not a valid position."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 
 from posiboard_scoring import tables
-from posiboard_scoring.column_names import find_columns, is_numbering, names_columns, plain
-from posiboard_scoring.errors import InputError, Problem, TooLargeError
+from posiboard_scoring.column_names import column_named, find_columns, is_numbering, names_columns
+from posiboard_scoring.errors import InputError, Problem
 from posiboard_scoring.findings import Findings, listed, quoted
 from posiboard_scoring.tables import SPACES, Table
 from posiboard_scoring.track import Flags, Floats, Integers
 
-MAX_LINES = 4_000_000
 #: Reading stops after this many faults, or lines that are not rows.
 _MAX_ODD_LINES = 100_000
+_MAX_LABELS = 10_000
 _BLOCK_LENGTH = 2**17
 _LARGEST_WHOLE = 10**9
+#: Above Unix time in nanoseconds, which has a message of its own.
+_LARGEST = 1e20
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ def unnamed_columns(table: Table) -> tuple[int, list[Sequence[str]]]:
     sample = [tables.trimmed(fields) for fields in table.sample_fields()]
     width = max(map(len, sample), key=[len(fields) for fields in sample].count)
     sample = [fields for fields in sample if len(fields) == width]
+    if table.header is not None and (numbered := sum(map(bool, table.header))) < width:
+        return width - numbered, [fields[-numbered:] for fields in sample]
     skipped = next(place for place in range(width) if any(fields[place] for fields in sample))
     first = [tables.number(fields[skipped]) for fields in sample]
     counts_rows = len(first) > 2 and first[0] in (0, 1) and first == [first[0] + n for n in range(len(first))]
@@ -89,19 +92,21 @@ def _rises(sample: Sequence[Sequence[str]], place: int) -> bool:
     """Whether times come here, or next. If not, what looked like row numbers are whole seconds."""
     for column in (place, place + 1):
         values = [tables.number(fields[column]) for fields in sample]
-        if None not in values and np.median(np.diff(np.array(values, dtype=float))) >= 0.01:
+        if None not in values and np.median(np.diff(np.array(values, dtype=float).clip(0, _LARGEST))) >= 0.01:
             return True
     return tables.number(sample[0][place]) is None
 
 
 def _has_row_names(table: Table, width: int) -> bool:
     """R's write.table, and pandas with spaces, leave the column of row names out of the header."""
-    names = []
-    for line, fields in zip(table.sample[:3], table.sample_fields(), strict=False):
-        if len(tables.trimmed(fields)) != width + 1 or not (fields[0].isdigit() or line.startswith('"')):
-            return False
-        names.append(fields[0])
-    return len(set(names)) == len(names)
+    rows = [tables.trimmed(fields) for fields in table.sample_fields()][:3]
+    if any(len(fields) != width + 1 for fields in rows):
+        return False
+    names = [fields[0] for fields in rows]
+    if all(line.startswith('"') and not line.rstrip().endswith('"') for line in table.sample[:3]):
+        return len(set(names)) == len(names)
+    numbers = [int(name) for name in names if re.fullmatch("[0-9]{1,9}", name)]
+    return len(numbers) > 1 and numbers == list(range(numbers[0], numbers[0] + len(names)))
 
 
 def read_rows(table: Table, layout: Layout, findings: Findings) -> Rows:
@@ -110,9 +115,14 @@ def read_rows(table: Table, layout: Layout, findings: Findings) -> Rows:
     values = np.concatenate([values for values, _ in blocks], axis=1)
     lines = np.concatenate([lines for _, lines in blocks])
     rows = Rows(table.name, lines, dict(zip(layout.places, values, strict=True)), list(reader.labels))
-    for column in ("floor", "building"):
-        if column in rows.columns:
-            _check_whole(rows, column, findings)
+    for column, values in rows.columns.items():
+        whole = column in ("floor", "building")
+        refuse_rows(
+            rows, np.abs(values) > (_LARGEST_WHOLE if whole else _LARGEST), column, "too large", findings
+        )
+        if whole:
+            refuse_rows(rows, np.abs(values - np.rint(values)) > 1e-6, column, "not a whole number", findings)
+            np.rint(values, out=values)
     return rows
 
 
@@ -135,13 +145,6 @@ def check_degrees(rows: Rows, findings: Findings) -> None:
         refuse_rows(rows, np.abs(rows.columns[column]) > bound, column, cause, findings)
 
 
-def _check_whole(rows: Rows, column: str, findings: Findings) -> None:
-    values = rows.columns[column]
-    refuse_rows(rows, np.abs(values - np.rint(values)) > 1e-6, column, "not a whole number", findings)
-    refuse_rows(rows, np.abs(values) > _LARGEST_WHOLE, column, "too large", findings)
-    np.rint(values, out=values)
-
-
 def _blocks(table: Table) -> Iterator[tuple[list[str], int]]:
     """Lines a block at a time, which bounds memory and keeps one odd line from slowing the whole file."""
     text, start, first_line = table.text, table.start, table.first_line
@@ -153,19 +156,42 @@ def _blocks(table: Table) -> Iterator[tuple[list[str], int]]:
         lines = tables.unify_separators(text[start:end], table.separator).split("\n")
         yield lines, first_line
         start, first_line = end + 1, first_line + len(lines)
-        if first_line > MAX_LINES:
-            raise TooLargeError(Problem(f"has more than the limit of {MAX_LINES:,} lines", table.name))
+
+
+class _Labels(dict[str, int]):
+    """Numbers the values of the logfile column as they first appear."""
+
+    def __missing__(self, label: str) -> int:
+        _unused(label)
+        return self.number(label)
+
+    def number(self, label: str) -> int:
+        return self.setdefault(label, len(self))
 
 
 class _RowReader:
     def __init__(self, table: Table, layout: Layout, findings: Findings) -> None:
         self.table, self.layout, self.findings = table, layout, findings
-        self.labels: defaultdict[str, int] = defaultdict(count().__next__)
-        self._first_row = next(table.sample_fields())
-        self._odd_lines = 0
+        self.labels = _Labels()
+        #: The headings 0, 1, 2 that pandas gives unnamed columns look like a row where they are repeated.
+        self._numbering = (
+            table.separator.join(table.header) if is_numbering(table.header or ()) and table.header else None
+        )
+        #: With the empty fields of trailing separators.
+        self._width = max(len(next(table.sample_fields())), layout.width)
+        self._converters: dict[int | str, Callable[[str], int]] = {
+            place: _unused if place < layout.width else _empty
+            for place in range(self._width)
+            if place not in layout.places.values()
+        }
+        if "logfile" in layout.places:
+            self._converters[layout.places["logfile"]] = self.labels.__getitem__
 
     def read(self, lines: list[str], first_line: int) -> tuple[Floats, Integers]:
         """The values, a row for each column, and their line numbers."""
+        if len(self.labels) > _MAX_LABELS:
+            cause = f"the logfile column has more than {_MAX_LABELS:,} different values"
+            raise InputError(Problem(cause, self.table.name))
         if (values := self._read_regular(lines)) is not None:
             return values, np.arange(first_line, first_line + len(lines))
         read = {at: row for at, line in enumerate(lines, first_line) if line and (row := self._row(line, at))}
@@ -174,29 +200,25 @@ class _RowReader:
 
     def _read_regular(self, lines: list[str]) -> Floats | None:
         """NumPy's quick, strict reader. None unless every line is a full row of finite numbers."""
-        places, width, separator = self.layout.places, self.layout.width, self.table.separator
-        if len(self._first_row) != width or not lines[0].strip():
+        separator, places = self.table.separator, list(self.layout.places.values())
+        if not lines[0].strip() or (self._numbering and self._numbering in lines):
             return None
-        converters = dict.fromkeys(set(range(width)) - set(places.values()), _unused)
-        if "logfile" in places:
-            converters[places["logfile"]] = self.labels.__getitem__
         if separator not in (",", tables.EVAAL) and "," in lines[0]:
             lines = [line.replace(",", ".") for line in lines]
         try:
             values = np.loadtxt(
                 lines,
                 delimiter=None if separator == SPACES else separator[0],
-                converters=converters,
+                converters=self._converters,
                 comments=None,
                 quotechar='"',
                 ndmin=2,
             )
         except ValueError:
             return None
-        regular = values.shape == (len(lines), width) and np.isfinite(values).all()
-        if not regular or any(label.lstrip().startswith(tables.COMMENT_MARKS) for label in self.labels):
+        if values.shape != (len(lines), self._width) or not np.isfinite(values).all():
             return None
-        return values.T[list(places.values())]
+        return values.T[places]
 
     def _row(self, line: str, at: int) -> list[float] | None:
         if len(line) > tables.MAX_LINE_LENGTH:
@@ -206,48 +228,51 @@ class _RowReader:
             return None
         places, width = self.layout.places, self.layout.width
         fits = len(fields) >= width and not any(fields[width:])
-        if line.lstrip().startswith(tables.COMMENT_MARKS) and not line.lstrip().startswith("#N/A"):
-            self._check_header(line, at)
-            return None
-        if fits:
-            row = [
-                self.labels[fields[place]] if column == "logfile" else tables.number(fields[place])
-                for column, place in places.items()
-            ]
-            if None not in row and math.isfinite(sum(row)) and not self._is_header(fields):
+        is_row = not tables.is_comment(line) and not self._is_header(fields)
+        if fits and is_row:
+            row = [self._read(column, fields[place]) for column, place in places.items()]
+            if math.isfinite(sum(row)):
                 return row
-        self._count_odd_line(at)
-        if self._is_header(fields) or self._is_remark(line, fields):
+        self.findings.odd_lines += 1
+        if self.findings.odd_lines > _MAX_ODD_LINES:
+            raise InputError(
+                Problem("too many lines are not valid rows; reading stopped", self.table.name, at)
+            )
+        if not is_row or self._is_remark(line, fields):
             self._check_header(line, at)
             return None
         if not fits:
             self._refuse_width(fields, at)
             return None
-        return [self._value(column, fields[place], at) for column, place in places.items()]
+        return [self._checked(column, fields[place], at) for column, place in places.items()]
+
+    def _read(self, column: str, field: str) -> float:
+        value = self.labels.number(field) if column == "logfile" else tables.number(field)
+        return math.nan if value is None else value
 
     def _is_header(self, fields: Sequence[str]) -> bool:
         return fields == self.table.header
 
     def _is_remark(self, line: str, fields: Sequence[str]) -> bool:
         """A title, a footer, a row of units or a header: a line that holds no position in any reading."""
-        is_title = len(tables.trimmed(fields)) < self.layout.width - 2 and tables.number(fields[0]) is None
-        holds_values = tables.count_values(fields) > (1 if is_title else 0)
-        return not holds_values and tables.separator_of_row(line) is None
+        values = tables.count_values(fields)
+        if len(tables.trimmed(fields)) < self.layout.width - 2 and tables.number(fields[0]) is None:
+            return values <= 1 and tables.separator_of_row(line) is None
+        return not values and (
+            is_numbering(fields) or names_columns(fields[: tables.MAX_COLUMNS]) or not re.search(r"\d", line)
+        )
 
     def _check_header(self, line: str, at: int) -> None:
         """Files that were joined repeat their header, and must agree on it."""
-        self._count_odd_line(at)
         names = tables.trimmed(tables.header_fields(line, self.table.separator))
+        if names == tables.trimmed(self.table.header or []):
+            return
         if abs(len(names) - self.layout.width) > 1 or not names_columns(names):
             return
-        if list(map(plain, names)) != list(map(plain, tables.trimmed(self.table.header or ()))):
+        meanings = [*[None] * (self.layout.width - len(names)), *map(column_named, names)]
+        if any(meanings[place] != column for column, place in self.layout.places.items()):
             cause = "this header differs from the columns above it; give the whole file one order of columns"
             self.findings.add("headers that differ", Problem(cause, self.table.name, at))
-
-    def _count_odd_line(self, at: int) -> None:
-        self._odd_lines += 1
-        if self._odd_lines > _MAX_ODD_LINES:
-            raise InputError(Problem("too many lines are not rows; reading stopped", self.table.name, at))
 
     def _refuse_width(self, fields: Sequence[str], at: int) -> None:
         found, width = len(tables.trimmed(fields)), self.layout.width
@@ -256,9 +281,8 @@ class _RowReader:
             cause += "; if these are decimal commas, write points, or put semicolons between the fields"
         self.findings.add("lines with the wrong number of fields", Problem(cause, self.table.name, at))
 
-    def _value(self, column: str, field: str, at: int) -> float:
-        value = self.labels[field] if column == "logfile" else tables.number(field)
-        if value is not None and math.isfinite(value):
+    def _checked(self, column: str, field: str, at: int) -> float:
+        if math.isfinite(value := self._read(column, field)):
             return value
         cause = f"{column} is not a number: {quoted(field) if field else 'it is empty'}"
         if field.count(".") > 1 or field.count(",") > 1:
@@ -269,6 +293,12 @@ class _RowReader:
 
 def _unused(field: str) -> int:
     """Any text will do in a column that is not needed, but for the mark that makes its line a comment."""
-    if field.lstrip().startswith(tables.COMMENT_MARKS):
+    if tables.is_comment(field):
+        raise ValueError(field)
+    return 0
+
+
+def _empty(field: str) -> int:
+    if field.strip():
         raise ValueError(field)
     return 0

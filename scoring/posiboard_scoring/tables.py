@@ -2,15 +2,16 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from charset_normalizer import from_bytes
 
-from posiboard_scoring.column_names import is_evaal_header, is_numbering, names_columns
+from posiboard_scoring.column_names import column_named, is_evaal_header, is_numbering, names_columns
 from posiboard_scoring.errors import InputError, Problem, TooLargeError
 
+MAX_LINES = 3_000_000
 MAX_LINE_LENGTH = 100_000
 MAX_COLUMNS = 1_000
 #: How many lines that hold anything are searched for the table's start, and kept as its sample.
@@ -21,8 +22,11 @@ SPACES = " "
 #: EvaalAPI writes commas between fields, and either mark inside a position.
 EVAAL = ",;"
 _SEPARATORS = (",", ";", "\t", "|", SPACES)
-COMMENT_MARKS = ("#", "%", "//")
+#: Text that is not Unicode is taken for Western: whatever it is, digits and separators come out the same.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 
+#: A spreadsheet's error values, such as `#DIV/0!`, begin no comment.
+_COMMENT = re.compile(r"\s*(?:%|//|#(?!N/A|[A-Z/0]{3,9}[!?]))")
 _FILLED_LINE = re.compile(r"[^\s,;\"][^\n]*")
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+|\d+,\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?:([,.' \xa0\u202f’])\d{3})+(?!\1)[.,]\d+", re.ASCII)  # noqa: RUF001
@@ -31,7 +35,6 @@ _EVAAL_ROW = re.compile(r"\d+\.\d+,(?:[-\d.]+,){0,3}[-\d. ]+;[-\d. ]+;[-\d. ]+")
 _SENSOR_LINE = re.compile(r"^(?:ACCE|GYRO|MAGN|WIFI|GNSS|POSI);\d", re.MULTILINE)
 
 _SAVE_AS_CSV = "save the sheet as CSV"
-_USE_ZIP = "pack the files as a ZIP"
 _OTHER_FORMATS = {
     rb"\xd0\xcf\x11\xe0": f"an Excel workbook; {_SAVE_AS_CSV}",
     rb"PK\x03\x04": f"a workbook or other packed document; {_SAVE_AS_CSV}",
@@ -39,7 +42,7 @@ _OTHER_FORMATS = {
     rb"\x93NUMPY": "a NumPy array file; write it as CSV with numpy.savetxt",
     rb"PAR1|ARROW1|\x89HDF|\x80[\x02-\x05]|RD[XA]\d\n|X\n\0\0": "a binary data file; write it as CSV",
     rb"%PDF|\x89PNG|\xff\xd8\xff|GIF8|\{\\rtf": "a document or an image; send plain CSV text",
-    rb"7z\xbc\xaf|Rar!|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|.{257}ustar": f"an archive of another kind; {_USE_ZIP}",
+    rb"7z\xbc\xaf|Rar!|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|.{257}ustar": "an archive, but no ZIP; pack a ZIP",
 }
 
 
@@ -65,19 +68,38 @@ class Table:
         return (split(line, self.separator) for line in self.sample)
 
 
+def check_line_count(files: Iterable[bytes]) -> None:
+    """Blank lines take few bytes, so a limit of size alone does not bound the work."""
+    files = list(files)
+    if sum(map(len, files)) <= MAX_LINES:
+        return
+    if sum(max(data.count(b"\n"), data.count(b"\r") // 2) for data in files) > MAX_LINES:
+        raise TooLargeError(f"there are more than the limit of {MAX_LINES:,} lines")
+
+
 def find_table(data: bytes, name: str) -> Table | None:
     """None where the file holds nothing, or a header alone."""
     text = _text(data, name)
     above: list[tuple[int, str]] = []
+    header = None
     for start, line in islice(_filled_lines(text, 0, name), _LINES_AHEAD):
-        if header := _header_in(line):
-            return _table(name, text, *header, header_at=start, start=start + len(line) + 1)
-        if separator := separator_of_row(line):
-            return _table_from_row(name, text, separator, [*above, (start, line)])
+        if found := _header_in(line):
+            # A title may name columns too, so the last such line counts.
+            header = (*found, start, start + len(line) + 1)
+        elif separator := separator_of_row(line):
+            if header is None:
+                return _table_from_row(name, text, separator, [*above, (start, line)])
+            break
         above.append((start, line))
+    if header is not None:
+        return _table(name, text, header[0], header[1], header_at=header[2], start=header[3])
     if above:
         raise NotATableError(Problem("holds no table of times and positions", name))
     return None
+
+
+def is_comment(line: str) -> bool:
+    return _COMMENT.match(line) is not None
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -120,7 +142,7 @@ def count_values(fields: Sequence[str]) -> int:
 
 def separator_of_row(line: str) -> str | None:
     """The separator that makes this line a row of numbers, if one does."""
-    if line.lstrip().startswith(COMMENT_MARKS):
+    if is_comment(line):
         return None
     if _EVAAL_ROW.fullmatch(line.strip()):
         return EVAAL
@@ -145,7 +167,7 @@ def _text(data: bytes, name: str) -> str:
     for signature, what in _OTHER_FORMATS.items():
         if re.match(signature, data, re.DOTALL):
             raise NotATableError(Problem(f"is {what}", name))
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1", "ascii"], threshold=1.0).best()  # fmt: skip
+    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if decoded is None:
         raise NotATableError(Problem("is not a text file; save it as CSV", name))
     text = str(decoded)
@@ -172,7 +194,7 @@ def line_too_long(name: str, line: int) -> TooLargeError:
 
 def _header_in(line: str) -> tuple[Sequence[str], str] | None:
     """The names and separator of a line that is not a comment and names at least three columns."""
-    if line.lstrip().startswith(COMMENT_MARKS):
+    if is_comment(line):
         return None
     for separator in _SEPARATORS[:-1]:
         if separator in line and names_columns(fields := split(line, separator)[:MAX_COLUMNS]):
@@ -202,14 +224,14 @@ def _table_from_row(name: str, text: str, separator: str, lines: list[tuple[int,
 
 def _is_sparse_row(line: str, separator: str, width: int) -> bool:
     fields = split(line, separator)
-    return separator != SPACES and len(fields) == width and count_values(fields) > 0 and line[0] not in "#%"
+    return separator != SPACES and len(fields) == width and count_values(fields) > 0 and not is_comment(line)
 
 
 def _is_unknown_header(line: str, separator: str, width: int) -> bool:
     """A title is passed over, but headings that cannot be understood must not be."""
     names = [field for field in header_fields(line, separator) if field]
-    if separator == SPACES or line.lstrip().startswith(COMMENT_MARKS):
-        return is_numbering(names) or (len(names) == width and len(names[0]) == 1)
+    if separator == SPACES or is_comment(line):
+        return is_numbering(names) or (len(names) == width and any(map(column_named, names)))
     return len(names) >= max(width - 1, 3)
 
 
@@ -217,7 +239,7 @@ def _table(
     name: str, text: str, header: Sequence[str] | None, separator: str, *, header_at: int | None, start: int
 ) -> Table | None:
     ahead = (line for _, line in islice(_filled_lines(text, start, name), _LINES_AHEAD))
-    rows = (line for line in ahead if re.search(r"\d", line) and not line.lstrip().startswith(COMMENT_MARKS))
+    rows = (line for line in ahead if re.search(r"\d", line) and not is_comment(line))
     sample = list(islice(rows, _SAMPLE_ROWS))
     if not sample:
         return None

@@ -14,7 +14,7 @@ from posiboard_scoring.errors import InputError, Problem, raise_if_any
 from posiboard_scoring.findings import Findings, listed
 from posiboard_scoring.public_site import Place, PublicSite, Span, sample_places
 from posiboard_scoring.table_rows import Layout, check_degrees, named_layout, read_rows, unnamed_columns
-from posiboard_scoring.tables import Table, find_table
+from posiboard_scoring.tables import Table, check_line_count, find_table
 from posiboard_scoring.track import Track
 
 if TYPE_CHECKING:
@@ -22,34 +22,50 @@ if TYPE_CHECKING:
 
 _IPIN_COLUMNS = ("time", "longitude", "latitude", "floor")
 _TRUTH_FILE = re.compile(r"GT_(.+?)(?:\.txt|\.log)?(?:\.csv)+", re.IGNORECASE)
+_LOGFILE_EXTENSION = re.compile(r"\.(?:txt|log)$", re.IGNORECASE)
 _PLACEHOLDER = "the position is not filled in: it is 0,0, as the app writes it"
 
 
 def read_truth_csv(data: bytes, name: str) -> Track:
     """Rows of `time,longitude,latitude,floor,index`, or any columns that a header names."""
-    table = find_table(data, name)
-    if table is None:
-        raise InputError(Problem("the file holds no landmarks", name))
+    tracks = _read_tracks(data, name)
+    if len(tracks) > 1:
+        cause = f"covers {listed(list(tracks))}; give each logfile a file of its own, GT_<logfile>.csv"
+        raise InputError(Problem(cause, name))
+    return tracks.popitem()[1]
+
+
+def _read_tracks(data: bytes, name: str) -> dict[str, Track]:
+    """By the value of the logfile column, which is "" where there is none."""
+    check_line_count([data])
     findings = Findings()
-    rows = read_rows(table, named_layout(table, _IPIN_COLUMNS) or _ipin_layout(table), findings)
+    table = find_table(data, name)
+    rows = table and read_rows(table, named_layout(table, _IPIN_COLUMNS) or _ipin_layout(table), findings)
+    if not rows:
+        raise InputError(*findings.problems or [Problem("the file holds no landmarks", name)])
     check_degrees(rows, findings)
     columns = dict(rows.columns)
-    if len(labels := np.unique(columns.pop("logfile", []))) > 1:
-        logfiles = listed([rows.labels[int(label)] for label in labels])
-        findings.refuse(Problem(f"covers {logfiles}; give each logfile a file, GT_<logfile>.csv", name))
     blank = rows.lines[(columns["latitude"] == 0) & (columns["longitude"] == 0)].tolist()
     problems = (Problem(_PLACEHOLDER, name, line) for line in blank)
     findings.add_many("positions that are not filled in", problems, len(blank))
     findings.raise_if_any()
-    if not len(rows):
-        raise InputError(Problem("the file holds no landmarks", name))
-    return Track.of(**columns)
+    if "logfile" not in columns:
+        return {"": Track.of(**columns)}
+    labels = np.array([_LOGFILE_EXTENSION.sub("", label.strip()) for label in rows.labels], dtype=object)
+    of_row = labels[columns.pop("logfile").astype(np.int64)]
+    rows_of: dict[str, list[int]] = {}
+    for row, label in enumerate(of_row):
+        rows_of.setdefault(label, []).append(row)
+    return {
+        label: Track.of(**{column: values[own] for column, values in columns.items()})
+        for label, own in rows_of.items()
+    }
 
 
 def _ipin_layout(table: Table) -> Layout:
     skipped, sample = unnamed_columns(table)
     width = len(sample[0])
-    # The fifth column counts the landmarks. One that repeats is a building, after columns in who knows what order.
+    # The fifth column counts the landmarks. One that repeats is a building, which tells of another layout.
     if width not in (4, 5) or (
         width == 5 and len(sample) > 1 and 2 * len({row[4] for row in sample}) <= len(sample)
     ):
@@ -123,14 +139,14 @@ class _Folder:
         self._with_landmarks = with_landmarks
         if not path.exists():
             raise InputError(Problem("there is no such file or folder", str(path)))
-        tables = self._tables_at(path)
-        if path.is_dir() or path not in tables.values():
-            for logfile in self._logfiles_at(path):
-                self._add(logfile, tables.pop(logfile.name.casefold(), None))
-        for table in tables.values() if path.is_dir() or not (self.spans or self.problems) else ():
-            name = truth_logfile_name(table.name) or table.stem
-            self.spans[name] = None
-            self._add_table(name, table)
+        if path.is_file() and (path.suffix.lower() in (".csv", ".tsv") or path.name.startswith("GT_")):
+            self._add_lone_table(path)
+            return
+        tables = self._tables_beside(path)
+        for logfile in self._logfiles_at(path):
+            self._add(logfile, tables.pop(logfile.name.casefold(), None))
+        for table in tables.values() if path.is_dir() else ():
+            self._add_lone_table(table)
 
     def public_site(self, train: str | PathLike[str] | None) -> PublicSite:
         training: Sequence[Track] = []
@@ -141,10 +157,8 @@ class _Folder:
                 raise InputError(Problem("holds no training logfiles with landmarks", str(train)))
         return PublicSite.of(dict(sorted(self.spans.items())), training, self.places)
 
-    def _tables_at(self, path: Path) -> dict[str, Path]:
+    def _tables_beside(self, path: Path) -> dict[str, Path]:
         """By their logfile's name, in lower case."""
-        if path.is_file() and (path.suffix.lower() in (".csv", ".tsv") or path.name.startswith("GT_")):
-            return {path.stem: path}
         folder, files = (path, path.rglob("*")) if path.is_dir() else (path.parent, path.parent.iterdir())
         tables: dict[str, Path] = {}
         for file in sorted(files):
@@ -172,11 +186,11 @@ class _Folder:
             return
         self.spans[name] = logfile.span
         self.places += gnss_places(logfile)
-        if table is not None:
+        if self._with_landmarks and table is not None:
             self._add_table(name, table)
         elif self._with_landmarks:
             if logfile.placeholders:
-                cause = "the positions of its POSI lines are not filled in: they are zeros, as the app writes them"
+                cause = "the positions of its POSI lines are not filled in: they are the app's zeros"
                 self.unfilled.append(Problem(cause, name))
             try:
                 if len(logfile.landmarks):
@@ -185,8 +199,17 @@ class _Folder:
                 self.problems += error.problems
 
     def _add_table(self, name: str, table: Path) -> None:
-        if self._with_landmarks:
-            try:
-                self.landmarks[name] = read_truth_csv(table.read_bytes(), table.name)
-            except InputError as error:
-                self.problems += error.problems
+        try:
+            self.landmarks[name] = read_truth_csv(table.read_bytes(), table.name)
+        except InputError as error:
+            self.problems += error.problems
+
+    def _add_lone_table(self, table: Path) -> None:
+        """Ground truth with no recording. Its logfile's name is in the file's name, else in a column."""
+        if name := truth_logfile_name(table.name):
+            self._add_table(name, table)
+            self.spans[name] = None
+            return
+        for label, landmarks in _read_tracks(table.read_bytes(), table.name).items():
+            self.landmarks[label or table.stem] = landmarks
+            self.spans[label or table.stem] = None

@@ -9,9 +9,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from posiboard_scoring.ranking import FUSION_TITLES
+
 Row = Mapping[str, Any]
 
-_FUSION_TITLES = {"best_xy": "Best XY", "best_floor": "Best Floor"}
 _FIGURES = {"score": "Score (m)", "mean": "Mean (m)", "floor_hit_rate": "Floor hits (%)"}
 _UNITS = "mean m floor %"
 _NAME_WIDTH = 24
@@ -27,12 +28,12 @@ def print_board(board: Mapping[str, Any], console: Console | None = None) -> Non
     fusions = board.get("fusions") or {}
     sections = [
         board.get("rows") or [],
-        [{**fusions[key], "team": title} for key, title in _FUSION_TITLES.items() if fusions.get(key)],
+        [{**fusions[key], "team": title} for key, title in FUSION_TITLES.items() if fusions.get(key)],
         [{**row, "team": f"{row['team']} (baseline)"} for row in board.get("baselines") or []],
     ]
     console.width = max(console.width, 60)
     if description := (board.get("rules") or {}).get("description"):
-        console.print(_text(description), end="\n\n")
+        console.print(_text(description), end="\n\n", soft_wrap=True)
     console.print(_ranking(sections))
     for widths in _groups_that_fit(sections, console.width):
         console.print()
@@ -78,7 +79,8 @@ def _groups_that_fit(sections: Sequence[Sequence[Row]], width: int) -> Iterator[
     widths: dict[str, int] = {}
     for row in rows:
         for name, figures in row.get("logfiles", {}).items():
-            names = min(max(cell_len(name), cell_len(figures.get("team", ""))), _NAME_WIDTH)
+            team = min(cell_len(figures.get("team", "")), _NAME_WIDTH)
+            names = min(max(cell_len(name), team), room - _GUTTER)
             widths[name] = max(widths.get(name, len(_UNITS)), names, len(_figure(figures["mean"])) + 8)
     group: dict[str, int] = {}
     for name in sorted(widths):

@@ -38,7 +38,7 @@ def layout_of(table: Table, site: PublicSite, rules: Rules) -> Layout:
         layout = named_layout(table, required) or _unnamed_layout(table, rules, required, takes_evaal)
     if "building" in required and "building" not in layout.places:
         raise InputError(Problem("has no building column; add one, and a header that names it", table.name))
-    if "building" not in required and rules.building_penalty == 0:
+    if "building" not in (*required, *rules.columns):
         return Layout({key: at for key, at in layout.places.items() if key != "building"}, layout.width)
     return layout
 

@@ -11,7 +11,7 @@ from posiboard_scoring.public_site import PublicSite
 from posiboard_scoring.rules import Rules
 from posiboard_scoring.submission.pace import middle
 from posiboard_scoring.table_rows import Layout, Rows, check_degrees
-from posiboard_scoring.tables import Table
+from posiboard_scoring.tables import Table, number
 from posiboard_scoring.track import Floats, Track
 
 _KM_A_DEGREE = 111.2
@@ -36,7 +36,7 @@ def check_precision(table: Table, layout: Layout, rows: Rows, findings: Findings
     )
     place = layout.places["latitude"]
     written = (fields[place] for fields in table.sample_fields() if len(fields) > place)
-    if any(re.search(r"[1-9].*(?<=[.,]\d{5})\d*$", field) for field in written):
+    if any(number(field) and re.search(r"[.,]\d{5,}$", field) for field in written):
         findings.warnings.append(f"{table.name}: but for zeros, {cause}")
     else:
         findings.add("files with rounded latitudes", Problem(cause, table.name))
@@ -55,7 +55,7 @@ def check_positions(logfile: str, rows: Rows, places: Floats, rules: Rules, find
     latitude, longitude = latitude[given], longitude[given]
     centre = middle(latitude), middle(longitude)
     away = _km_to_nearest(*centre, places)
-    swapped = _km_to_nearest(*reversed(centre), places) if away > 2 else np.inf
+    swapped = _km_to_nearest(centre[1], centre[0], places) if away > 2 else np.inf
     if (swapped < NEAR_KM and away > 10 * swapped) or (not len(places) and _fits_only_swapped(*centre)):
         cause = (
             "latitude and longitude look swapped; "

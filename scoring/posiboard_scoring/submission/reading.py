@@ -16,7 +16,7 @@ from posiboard_scoring.submission.naming import LogfileNames
 from posiboard_scoring.submission.pace import check_times, seconds
 from posiboard_scoring.submission.uploads import DEFAULT_LIMIT, Upload, unpack, uploads_at
 from posiboard_scoring.table_rows import Layout, Rows, read_rows
-from posiboard_scoring.tables import NotATableError, Table, find_table
+from posiboard_scoring.tables import NotATableError, Table, check_line_count, find_table
 from posiboard_scoring.track import Track
 
 __all__ = ["DEFAULT_LIMIT", "Checked", "Upload", "read_submission", "uploads_at"]
@@ -44,6 +44,7 @@ def read_submission(
     Raises InputError with every cause of a refusal, or TooLargeError past `limit` bytes, packed or unpacked.
     """
     files = unpack(uploads, limit)
+    check_line_count(file.data for file in files)
     reading = _Reading(site, rules)
     for file in files:
         reading.add(file, alone=len(files) == 1)
@@ -69,14 +70,14 @@ class _Reading:
         try:
             table = find_table(file.data, file.name)
             if table is None:
-                error = InputError if named else NotATableError
-                raise error(Problem("the file holds no estimates", file.name))
+                raise NotATableError(Problem("the file holds no estimates", file.name))
             self._add_table(table, named)
         except TooLargeError:
             raise
-        except NotATableError as error:
-            self.passed_over += error.problems
         except InputError as error:
+            if isinstance(error, NotATableError) and not (named and file.name.lower().endswith(".csv")):
+                self.passed_over += error.problems
+                return
             self.findings.add_many("files that cannot be read", error.problems, len(error.problems))
             self.unread.update([named] if named else self.site.spans)
 
@@ -130,7 +131,7 @@ class _Reading:
 
     def _by_label(self, rows: Rows) -> Iterator[tuple[str, Rows]]:
         labels = rows.columns["logfile"].astype(np.int64)
-        used = np.flatnonzero(np.bincount(labels))
+        used = np.flatnonzero(np.bincount(labels)).tolist()
         names = list(self.site.spans)
         if len(used) > 10 * len(names) + 100:
             cause = f"the logfile column has {len(used):,} different values; this phase has {listed(names)}"
@@ -194,7 +195,6 @@ class _Reading:
 
 
 def _refuse_template(table: Table, layout: Layout) -> None:
-    """Where the first rows and the last are all without a position."""
     columns = [layout.places[column] for column in ("latitude", "longitude")]
     if not any(any(fields[at : at + 1] != [""] for at in columns) for fields in table.sample_fields()):
         cause = "the positions are empty, as in the template; fill in an estimate on every row"

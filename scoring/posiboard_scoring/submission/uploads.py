@@ -13,7 +13,7 @@ from posiboard_scoring.errors import InputError, Problem, TooLargeError
 from posiboard_scoring.findings import size_in_words
 
 DEFAULT_LIMIT = 100 * 2**20
-MAX_FILES = 2_000
+MAX_FILES = 1_000
 MAX_NESTING = 3
 _DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype", "Index/Document.iwa"}
 

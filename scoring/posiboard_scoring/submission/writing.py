@@ -16,11 +16,18 @@ from posiboard_scoring.public_site import PublicSite, Span
 from posiboard_scoring.rules import IPIN2016, Rules
 from posiboard_scoring.submission.layouts import required_columns
 from posiboard_scoring.submission.naming import LogfileNames
+from posiboard_scoring.submission.pace import seconds
 from posiboard_scoring.submission.reading import Checked, Upload, read_submission
 from posiboard_scoring.track import Floats, Track, Tracks
+from posiboard_scoring.truth import load_site
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from posiboard_scoring.logfile.reader import Logfile
+
+#: A track that leaves more seconds of its logfile uncovered than this gets a warning.
+_UNCOVERED = 10
 
 
 def format_submission(estimates: Tracks) -> bytes:
@@ -49,29 +56,30 @@ def resample(track: Track, span: Span, pace: float = 0.5) -> Track:
 
 def write_submission(
     path: str | PathLike[str],
-    tracks: "Mapping[str, Track | DataFrame]",
-    spans_or_logfiles: PublicSite | Mapping[str, Span | None] | str | PathLike[str],
+    tracks: "Mapping[str, Track | DataFrame] | Track | DataFrame",
+    spans_or_logfiles: "PublicSite | Mapping[str, Span | None] | Iterable[Logfile] | str | PathLike[str]",
     rules: Rules = IPIN2016,
 ) -> Checked:
     """Write tracks at any rate as a submission that passes the format check, or raise InputError.
 
-    The third argument is the folder of the logfiles, or their spans by name. Rows with NaN are left out.
+    `tracks` are by logfile, or one DataFrame with a logfile column, or the one logfile's track. The third
+    argument is the folder of the logfiles, the logfiles, or their spans by name. Rows with NaN are left out.
     """
     site = _site(spans_or_logfiles)
     names = LogfileNames(site.spans)
-    estimates = {}
-    for label, given in tracks.items():
-        if (name := names.of_label(str(label))) is None or name in estimates:
+    estimates, warnings = {}, []
+    for label, given in _labelled(tracks, site):
+        if (name := names.of_label(label)) is None or name in estimates:
             cause = "is given twice" if name else f"is not among the logfiles, {listed(list(site.spans))}"
             raise InputError(f"{label} {cause}")
         track = _as_track(name, given)
         span = site.spans[name] or Span(float(track.time[0]), float(track.time[-1]))
-        _check_clock(name, track, span)
+        warnings += _check_reach(name, track, span)
         estimates[name] = resample(track, span, rules.pace)
     data = format_submission(estimates)
-    checked = read_submission([Upload(Path(path).name, data)], site, rules)
+    checked = read_submission([Upload("the submission", data)], site, rules)
     Path(path).write_bytes(data)
-    return checked
+    return Checked(checked.estimates, warnings + checked.warnings)
 
 
 def template(site: PublicSite, rules: Rules) -> bytes:
@@ -86,7 +94,7 @@ def template(site: PublicSite, rules: Rules) -> bytes:
 
 def _ticks(span: Span, pace: float) -> Floats:
     steps = math.floor((span.end - span.start) / pace + 1e-9)
-    return np.round(span.start + pace * np.arange(steps + 1), 6)
+    return np.round(span.start + pace * np.arange(steps + 1), 6).astype(np.float64)
 
 
 def _times(times: Floats) -> Iterable[str]:
@@ -100,23 +108,42 @@ def _field(text: str) -> str:
     )
 
 
-def _site(given: PublicSite | Mapping[str, Span | None] | str | PathLike[str]) -> PublicSite:
+def _site(
+    given: "PublicSite | Mapping[str, Span | None] | Iterable[Logfile] | str | PathLike[str]",
+) -> PublicSite:
     if isinstance(given, PublicSite):
         return given
-    if isinstance(given, Mapping):
-        return PublicSite(dict(given))
-    # Reading logfiles takes pandas, which the other uses of this module do without.
-    from posiboard_scoring.truth import load_site
+    if isinstance(given, str | PathLike):
+        return load_site(given)
+    return PublicSite(dict(given) if isinstance(given, Mapping) else {each.name: each.span for each in given})
 
-    return load_site(Path(given))
+
+def _labelled(
+    tracks: "Mapping[str, Track | DataFrame] | Track | DataFrame", site: PublicSite
+) -> "list[tuple[str, Track | DataFrame]]":
+    if isinstance(tracks, Mapping):
+        return [(str(label), track) for label, track in tracks.items()]
+    if not isinstance(tracks, Track):
+        frame, places = _with_columns(tracks)
+        if "logfile" in places:
+            groups = frame.groupby(frame.columns[places["logfile"]], sort=False, observed=True)
+            return [(str(label), group) for label, group in groups]
+    if len(site.spans) != 1:
+        raise InputError(f"say which logfile each track is for; the logfiles are {listed(list(site.spans))}")
+    return [(next(iter(site.spans)), tracks)]
+
+
+def _with_columns(given: "DataFrame") -> "tuple[DataFrame, dict[str, int]]":
+    """A named index counts as a column."""
+    frame = given.reset_index(drop=any(name is None or name in given.columns for name in given.index.names))
+    return frame, find_columns([str(heading) for heading in frame.columns])
 
 
 def _as_track(name: str, given: "Track | DataFrame") -> Track:
     if isinstance(given, Track):
         columns = given.columns()
     else:
-        frame = given.reset_index(drop=given.index.name is None or given.index.name in given.columns)
-        places = find_columns([str(heading) for heading in frame.columns])
+        frame, places = _with_columns(given)
         places.pop("logfile", None)
         if missing := [each for each in ("time", "latitude", "longitude", "floor") if each not in places]:
             raise InputError(Problem(f"the DataFrame has no {' or '.join(missing)} column", name))
@@ -133,14 +160,15 @@ def _as_track(name: str, given: "Track | DataFrame") -> Track:
     return Track.of(**{column: values[known] for column, values in columns.items()})
 
 
-def _check_clock(name: str, track: Track, span: Span) -> None:
+def _check_reach(name: str, track: Track, span: Span) -> list[str]:
     """Resampling would turn times on another clock into a valid file with a wrong score."""
-    first, last = track.time[0], track.time[-1]
-    if len(track) > 1 and (
-        first > span.end or last < span.start or last - first > 10 * (span.end - span.start + 10)
-    ):
-        cause = (
-            f"the track runs from {first:.15g} to {last:.15g}, but the logfile from {span.start:g} s to "
-            f"{span.end:g} s; use the seconds of the logfile's app timestamps"
-        )
-        raise InputError(Problem(cause, name))
+    first, last = float(track.time[0]), float(track.time[-1])
+    reach = (
+        f"the track runs from {seconds(first)} to {seconds(last)}, "
+        f"but the logfile from {seconds(span.start)} to {seconds(span.end)}"
+    )
+    if first > span.end or last < span.start - _UNCOVERED or last - first > 10 * (span.end - span.start + 10):
+        raise InputError(Problem(f"{reach}; use the seconds of the logfile's app timestamps", name))
+    if max(first - span.start, span.end - last) > _UNCOVERED:
+        return [f"{name}: {reach}; the nearest estimate stands for the rest"]
+    return []
