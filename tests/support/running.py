@@ -1,14 +1,17 @@
 """A real site in processes of its own, on loopback."""
 
+import hashlib
 import os
 import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from urllib.parse import urlsplit
 
 import httpx
 import psutil
+import psycopg
 
 from tests.support.walks import logfile_text
 
@@ -32,9 +35,21 @@ def write_bundle(folder, toml=BUNDLE_TOML):
     return folder
 
 
+def free_ports(count):
+    with ExitStack() as held:
+        listeners = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [listener.getsockname()[1] for listener in listeners]
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    return free_ports(1)[0]
+
+
+def new_database(server_url, name):
+    """The URL of this database on that PostgreSQL server. It is made unless it exists."""
+    with psycopg.connect(server_url, autocommit=True) as server, suppress(psycopg.errors.DuplicateDatabase):
+        server.execute(f"CREATE DATABASE {name}")
+    return urlsplit(server_url)._replace(path=name).geturl()
 
 
 def eventually(condition, seconds=60):
@@ -59,7 +74,10 @@ def kill_family(process):
 
 
 class Site:
-    """A data folder and the commands that run on it. `variables` are further POSIBOARD_* settings."""
+    """A data folder and the commands that run on it. `variables` are further POSIBOARD_* settings.
+
+    When the suite runs on PostgreSQL, each folder gets a database there, unless DATABASE_URL is "".
+    """
 
     def __init__(self, folder, command=(sys.executable, "-m", "posiboard"), **variables):
         self.folder = folder
@@ -68,6 +86,9 @@ class Site:
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = folder / "output.log"
         folder.mkdir(parents=True, exist_ok=True)
+        if "DATABASE_URL" not in variables and (server := os.environ.get("POSIBOARD_TEST_DATABASE_URL")):
+            digest = hashlib.sha256(f"{os.getpid()} {folder}".encode()).hexdigest()
+            variables["DATABASE_URL"] = new_database(server, f"site_{digest[:20]}")
         inherited = {
             name: value
             for name, value in os.environ.items()
