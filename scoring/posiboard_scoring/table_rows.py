@@ -73,8 +73,11 @@ def named_layout(table: Table, required: Sequence[str]) -> Layout | None:
     return Layout(places, len(header))
 
 
-def unnamed_columns(table: Table) -> tuple[int, list[Sequence[str]]]:
-    """How many columns at the left are empty or count the rows, and the sample's fields after them."""
+def unnamed_columns(table: Table, fewest: int) -> tuple[int, list[Sequence[str]]]:
+    """How many columns at the left are empty or count the rows, and the sample's fields after them.
+
+    A column is taken to count the rows only if `fewest` columns remain.
+    """
     sample = [tables.trimmed(fields) for fields in table.sample_fields()]
     width = max(map(len, sample), key=[len(fields) for fields in sample].count)
     sample = [fields for fields in sample if len(fields) == width]
@@ -83,7 +86,7 @@ def unnamed_columns(table: Table) -> tuple[int, list[Sequence[str]]]:
     skipped = next(place for place in range(width) if any(fields[place] for fields in sample))
     first = [tables.number(fields[skipped]) for fields in sample]
     counts_rows = len(first) > 2 and first[0] in (0, 1) and first == [first[0] + n for n in range(len(first))]
-    if counts_rows and width - skipped > 4 and _rises(sample, skipped + 1):
+    if counts_rows and width - skipped > fewest and _rises(sample, skipped + 1):
         skipped += 1
     return skipped, [fields[skipped:] for fields in sample]
 

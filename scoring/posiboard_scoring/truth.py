@@ -63,7 +63,7 @@ def _read_tracks(data: bytes, name: str) -> dict[str, Track]:
 
 
 def _ipin_layout(table: Table) -> Layout:
-    skipped, sample = unnamed_columns(table)
+    skipped, sample = unnamed_columns(table, fewest=5)
     width = len(sample[0])
     # The fifth column counts the landmarks. One that repeats is a building, which tells of another layout.
     if width not in (4, 5) or (

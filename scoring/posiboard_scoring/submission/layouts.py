@@ -44,7 +44,7 @@ def layout_of(table: Table, site: PublicSite, rules: Rules) -> Layout:
 
 
 def _unnamed_layout(table: Table, rules: Rules, required: Sequence[str], takes_evaal: bool) -> Layout:
-    skipped, sample = unnamed_columns(table)
+    skipped, sample = unnamed_columns(table, fewest=4)
     first = [tables.number(fields[0]) for fields in sample]
     named = all(value is None for value in first) or all(
         value is not None and value.is_integer() for value in first
