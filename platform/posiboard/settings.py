@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "posiboard.leaderboard",
     "posiboard.trials",
     "posiboard.organizer",
+    "posiboard.portal",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

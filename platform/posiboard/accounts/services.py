@@ -1,10 +1,21 @@
 import secrets
 
+from allauth.account import app_settings as allauth_settings
+from allauth.account.utils import user_pk_to_url_str
+from django.conf import settings
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
 from posiboard.accounts.models import Token, User
+from posiboard.core.refusals import ConflictError
+
+MOST_TOKENS = 50
 
 
 def issue_token(user: User, label: str) -> str:
     """The new token's secret, which cannot be had again."""
+    if user.tokens.count() >= MOST_TOKENS:
+        raise ConflictError(f"The limit is {MOST_TOKENS} tokens. Revoke one first.")
     secret = secrets.token_hex(20)
     Token.objects.create(user=user, label=label, digest=Token.digest_of(secret))
     return secret
@@ -13,3 +24,19 @@ def issue_token(user: User, label: str) -> str:
 def create_stand_in(name: str) -> User:
     """An account that can only be used through a token."""
     return User.objects.create_user(f"{secrets.token_hex(8)}@posiboard.invalid", name=name)
+
+
+def revoke_token(user: User, pk: int) -> None:
+    get_object_or_404(user.tokens, pk=pk).delete()
+
+
+def rename(user: User, name: str) -> None:
+    user.name = name
+    user.save(update_fields=["name"])
+
+
+def password_reset_link(user: User) -> str:
+    """Works once, and for three days. For the operator to hand over where no mail can be sent."""
+    token = allauth_settings.PASSWORD_RESET_TOKEN_GENERATOR().make_token(user)
+    key = {"uidb36": user_pk_to_url_str(user), "key": token}
+    return settings.SITE_URL + reverse("account_reset_password_from_key", kwargs=key)

@@ -19,6 +19,7 @@ from posiboard.submissions.history import get_submission, show, show_one
 from posiboard.submissions.models import Submission
 from posiboard.submissions.receiving import file_as_sent, receive_uploads
 from posiboard.submissions.services import submitting
+from posiboard_scoring.submission.one_file import as_one_file
 
 
 @extend_schema_field(OpenApiTypes.BINARY)
@@ -119,7 +120,7 @@ class SubmissionsView(SignedInView):
     def post(self, request: Request, slug: str, phase: str) -> Response:
         found = get_phase(self.user, slug, phase)
         team = get_own_team(self.user, found.competition)
-        submission, is_new = submitting.submit(team, found, *receive_uploads(request))
+        submission, is_new = submitting.submit(team, found, *receive_uploads(request), by=self.user)
         return Response(SubmissionSerializer(show_one(submission, self.user)).data, 202 if is_new else 200)
 
 
@@ -139,7 +140,7 @@ class CheckView(SignedInView):
         team = get_own_team(self.user, found.competition)
         uploads, _ = receive_uploads(request)
         checked = submitting.check(team, found, uploads)
-        earlier = submitting.sent_before(team, found, submitting.as_one_file(uploads))
+        earlier = submitting.sent_before(team, found, as_one_file(uploads))
         reply = {
             "estimates": {name: len(track) for name, track in checked.estimates.items()},
             "warnings": checked.warnings,

@@ -1,19 +1,33 @@
 from django.urls import path
+from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView
 
-from posiboard.api import files, submissions
+from posiboard.api import competitions, files, submissions, teams, tokens
 
 COMPETITION = "competitions/<slug:slug>/"
 PHASE = f"{COMPETITION}phases/<slug:phase>/"
+TEAM = f"{COMPETITION}team/"
 SUBMISSION = "submissions/<uuid:submission_id>/"
 
 app_name = "api"
 urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("docs/", TemplateView.as_view(template_name="api/docs.html"), name="docs"),
+    path("competitions/", competitions.CompetitionsView.as_view(), name="competitions"),
+    path(COMPETITION, competitions.CompetitionView.as_view(), name="competition"),
     path(f"{COMPETITION}logfiles/", files.LogfilesView.as_view(), name="logfiles"),
     path(f"{COMPETITION}files/", files.FilesView.as_view(), name="files"),
+    path(TEAM, teams.TeamView.as_view(), name="team"),
+    path(f"{TEAM}join/", teams.JoinView.as_view(), name="join"),
+    path(f"{TEAM}leave/", teams.LeaveView.as_view(), name="leave"),
+    path(f"{TEAM}terms/", teams.TermsView.as_view(), name="terms"),
+    path(f"{TEAM}invitation/renew/", teams.RenewView.as_view(), name="renew-invitation"),
+    path(f"{TEAM}invitation/mail/", teams.InviteView.as_view(), name="invite"),
+    path(PHASE, competitions.PhaseView.as_view(), name="phase"),
     path(f"{PHASE}submissions/", submissions.SubmissionsView.as_view(), name="submissions"),
     path(f"{PHASE}check/", submissions.CheckView.as_view(), name="check"),
     path(SUBMISSION, submissions.SubmissionView.as_view(), name="submission"),
     path(f"{SUBMISSION}file/", submissions.SubmissionFileView.as_view(), name="submission-file"),
+    path("tokens/", tokens.TokensView.as_view(), name="tokens"),
+    path("tokens/<int:pk>/", tokens.TokenView.as_view(), name="token"),
 ]

@@ -153,7 +153,7 @@ class Team(models.Model):
     terms_accepted = models.DateTimeField(null=True, blank=True)
     #: The secret in the link that lets someone join.
     invitation = models.CharField(max_length=40, unique=True, default=new_invitation, editable=False)
-    #: When it first spent a try. From then on its members are bound to it.
+    #: When it first spent a try on hidden truth. From then on its members are bound to it.
     entered = models.DateTimeField(null=True, blank=True, editable=False)
     created = models.DateTimeField(default=timezone.now)
 

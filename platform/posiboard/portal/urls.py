@@ -1,4 +1,24 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
+
+from posiboard.portal import dashboard, first_visit, teams, uploads
+
+TEAM = "competitions/<slug:slug>/team/"
+PHASE = "competitions/<slug:slug>/<slug:phase>/"
+SUBMISSION = "submissions/<uuid:submission_id>/"
 
 app_name = "portal"
-urlpatterns: list[URLPattern | URLResolver] = []
+urlpatterns = [
+    path("setup/<slug:secret>/", first_visit.set_up, name="setup"),
+    path("join/<slug:invitation>/", teams.join, name="join"),
+    path(TEAM, dashboard.dashboard, name="dashboard"),
+    path(f"{TEAM}create/", teams.create, name="create-team"),
+    path(f"{TEAM}details/", teams.details, name="team"),
+    path(f"{TEAM}terms/", teams.accept_terms, name="accept-terms"),
+    path(f"{TEAM}renew/", teams.renew_invitation, name="renew-invitation"),
+    path(f"{TEAM}leave/", teams.leave, name="leave"),
+    path(f"{TEAM}rejoin/", teams.rejoin, name="rejoin"),
+    path(f"{PHASE}check/", uploads.check, name="check"),
+    path(f"{PHASE}submit/<uuid:draft_id>/", uploads.confirm, name="confirm"),
+    path(SUBMISSION, uploads.receipt, name="receipt"),
+    path(f"{SUBMISSION}file/", uploads.file, name="file"),
+]

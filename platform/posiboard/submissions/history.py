@@ -33,6 +33,10 @@ class Shown:
         return _decimals(self.disclosure)
 
     @property
+    def is_sealed(self) -> bool:
+        return self.disclosure == Disclosure.SEALED
+
+    @property
     def has_report(self) -> bool:
         return self.result is not None and self.disclosure == Disclosure.EVERYTHING
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from posiboard.core.storage import open_stored
 from posiboard.submissions.models import Submission
-from posiboard_scoring.errors import TooLargeError
+from posiboard_scoring.errors import InputError, TooLargeError
 from posiboard_scoring.submission.reading import Upload
 
 
@@ -21,6 +21,8 @@ def receive_uploads(request: HttpRequest) -> tuple[list[Upload], datetime]:
         most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
         raise TooLargeError(f"The limit is {most} files at once. Send them as one ZIP.") from None
     received = timezone.now()
+    if not files:
+        raise InputError("No file came with the request. Send it in the multipart field `file`.")
     return [Upload(file.name or "submission", file.read()) for file in files], received
 
 

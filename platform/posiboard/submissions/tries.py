@@ -9,6 +9,7 @@ from django.utils import timezone
 from posiboard.competitions.allowance import MOST_A_DAY, is_rationed, tries_allowed
 from posiboard.competitions.models import Phase, Team
 from posiboard.core.refusals import ConflictError
+from posiboard.datasets.selectors import logfiles_of
 from posiboard.submissions.models import Submission
 
 DAY = timedelta(hours=24)
@@ -50,6 +51,14 @@ def tries_of(
         next_at = today[-MOST_A_DAY] + DAY if is_rationed(phase) and len(today) >= MOST_A_DAY else None
         tries[name] = Tries(allowed + sum(grant in ("", name) for grant in grants), len(times), next_at)
     return tries
+
+
+def upload_tries(team: Team, phase: Phase) -> dict[str, Tries]:
+    """`tries_of` for all of a phase's logfiles. Empty where it takes trials, which are counted as such."""
+    if phase.takes != Phase.Takes.UPLOADS:
+        return {}
+    names = logfiles_of(phase).order_by("name").values_list("name", flat=True)
+    return tries_of(team, phase, names if phase.has_started() else ())
 
 
 def require_tries(tries: dict[str, Tries]) -> None:

@@ -1,8 +1,6 @@
 """The way of a submission into the site. Pages, API and trials all come through here."""
 
 import hashlib
-import io
-import zipfile
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
@@ -16,12 +14,12 @@ from posiboard.competitions.services.records import audit, lock
 from posiboard.core.rates import limit_rate
 from posiboard.core.refusals import NotAllowedError
 from posiboard.core.storage import discard, store, storing
-from posiboard.datasets.selectors import public_site
+from posiboard.datasets.selectors import open_roles, public_site, role_of
 from posiboard.submissions.models import Grant, Submission
 from posiboard.submissions.packing import pack_tracks
 from posiboard.submissions.services.rescoring import queue_scoring
 from posiboard.submissions.tries import require_tries, tries_of
-from posiboard_scoring.errors import InputError
+from posiboard_scoring.submission.one_file import as_one_file
 from posiboard_scoring.submission.reading import Checked, Upload, read_submission
 
 
@@ -38,13 +36,26 @@ def require_entry(team: Team, phase: Phase, at: datetime) -> None:
 
 
 def check(team: Team, phase: Phase, uploads: Sequence[Upload]) -> Checked:
-    """The format check alone, which is free."""
+    """The format check alone, which is free, and open to any team that can download the logfiles."""
     _count_upload(team)
-    return _read(team, phase, uploads, timezone.now())
+    if not may_check(team, phase):
+        require_entry(team, phase, timezone.now())
+    return _read(phase, uploads)
+
+
+def may_check(team: Team, phase: Phase) -> bool:
+    competition = phase.competition
+    admitted = team.status == Team.Status.APPROVED or not competition.downloads_need_approval
+    return admitted and role_of(phase) in open_roles(competition)
 
 
 def submit(
-    team: Team, phase: Phase, uploads: Sequence[Upload], received: datetime | None = None
+    team: Team,
+    phase: Phase,
+    uploads: Sequence[Upload],
+    received: datetime | None = None,
+    *,
+    by: User | None = None,
 ) -> tuple[Submission, bool]:
     """Spend a try. Returns the submission and whether it is new: a file sent again is the same submission."""
     received = received or timezone.now()
@@ -52,9 +63,13 @@ def submit(
     file = as_one_file(uploads)
     if earlier := sent_before(team, phase, file):
         return earlier, False
-    checked = _read(team, phase, uploads, received)
+    require_entry(team, phase, received)
+    checked = _read(phase, uploads)
 
     def take_a_try() -> None:
+        # Someone who leaves while their upload is on its way would get the try without being bound.
+        if by and not team.memberships.filter(user=by, left=None).exists():
+            raise NotAllowedError("You have left this team.")
         require_entry(team, phase, received)
         require_tries(tries_of(team, phase, checked.estimates))
 
@@ -92,7 +107,8 @@ def record(
                 logfiles=sorted(checked.estimates),
                 warnings=checked.warnings,
             )
-            Team.objects.filter(pk=team.pk, entered=None).update(entered=received)
+            if phase.has_hidden_truth:
+                Team.objects.filter(pk=team.pk, entered=None).update(entered=received)
             queue_scoring(submission)
     return submission, True
 
@@ -109,27 +125,13 @@ def grant_try(team: Team, phase: Phase, actor: User | None, reason: str, logfile
     audit(phase.competition, actor, f"Granted {team} a try{scope} in {phase.slug}. {reason}".strip())
 
 
-def as_one_file(uploads: Sequence[Upload]) -> Upload:
-    """Several files as a ZIP whose bytes depend on their names and contents alone."""
-    if not uploads:
-        raise InputError("No file came with the request. Send it in the multipart field `file`.")
-    if len(uploads) == 1:
-        return uploads[0]
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for upload in sorted(uploads, key=lambda upload: upload.name):
-            archive.writestr(zipfile.ZipInfo(upload.name), upload.data)
-    return Upload("submission.zip", content.getvalue())
-
-
 @transaction.atomic
 def _count_upload(team: Team) -> None:
     lock(team)
     limit_rate(f"uploads:{team.pk}", a_minute=settings.UPLOADS_A_MINUTE, what="uploads")
 
 
-def _read(team: Team, phase: Phase, uploads: Sequence[Upload], at: datetime) -> Checked:
-    require_entry(team, phase, at)
+def _read(phase: Phase, uploads: Sequence[Upload]) -> Checked:
     if phase.takes != Phase.Takes.UPLOADS:
         raise NotAllowedError(f"This phase takes {phase.get_takes_display().lower()}, not uploads.")
     site = public_site(phase)

@@ -1,0 +1,129 @@
+"""Competitions and their phases."""
+
+from typing import Any
+
+from django.conf import settings
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from posiboard.competitions.access import get_competition, get_phase, team_of, visible_competitions
+from posiboard.competitions.models import Competition, Phase
+from posiboard.datasets.selectors import may_download, open_roles, public_site, role_of
+from posiboard.submissions.tries import upload_tries
+
+
+class PhaseSerializer(serializers.ModelSerializer[Phase]):
+    is_open = serializers.BooleanField()
+    has_started = serializers.BooleanField()
+    is_sealed = serializers.BooleanField()
+
+    class Meta:
+        model = Phase
+        fields = ["slug", "kind", "takes", "opens", "closes", "has_started", "is_open", "is_sealed"]
+
+
+class RulesSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    numbers = serializers.DictField(child=serializers.FloatField())
+    description = serializers.CharField(source="describe")
+
+
+class CompetitionSerializer(serializers.ModelSerializer[Competition]):
+    rules = RulesSerializer()
+    phases = PhaseSerializer(many=True)
+
+    class Meta:
+        model = Competition
+        fields = ["slug", "title", "rules", "phases"]
+
+
+class FullCompetitionSerializer(CompetitionSerializer):
+    class Meta(CompetitionSerializer.Meta):
+        fields = [
+            *CompetitionSerializer.Meta.fields,
+            *(
+                "description",
+                "terms",
+                "citation",
+                "licence",
+                "teams_need_approval",
+                "downloads_need_approval",
+            ),
+        ]
+
+
+class TriesSerializer(serializers.Serializer[Any]):
+    logfile = serializers.CharField(allow_null=True, help_text="Null where a try covers every logfile.")
+    allowed = serializers.IntegerField()
+    used = serializers.IntegerField()
+    left = serializers.IntegerField()
+    next_at = serializers.DateTimeField(allow_null=True, help_text="Set while the day's tries are used up.")
+
+
+class FullPhaseSerializer(PhaseSerializer):
+    upload_limit = serializers.SerializerMethodField(help_text="In bytes, also once unpacked.")
+    site = serializers.SerializerMethodField(
+        help_text="All that the format check knows, for `PublicSite.from_json`. "
+        "Null until you can download the phase's logfiles."
+    )
+    tries = serializers.SerializerMethodField(
+        help_text="Your team's, for uploads. Empty where there is no limit, and null if you have no team."
+    )
+
+    class Meta(PhaseSerializer.Meta):
+        fields = [*PhaseSerializer.Meta.fields, "upload_limit", "site", "tries"]
+
+    def get_upload_limit(self, phase: Phase) -> int:
+        return int(settings.SUBMISSION_LIMIT)
+
+    @extend_schema_field({"type": "object", "nullable": True})
+    def get_site(self, phase: Phase) -> dict[str, Any] | None:
+        competition = phase.competition
+        if role_of(phase) in open_roles(competition) and may_download(self.context["viewer"], competition):
+            return public_site(phase).to_json()
+        return None
+
+    @extend_schema_field(TriesSerializer(many=True, allow_null=True))
+    def get_tries(self, phase: Phase) -> object:
+        team = team_of(self.context["viewer"], phase.competition)
+        if team is None:
+            return None
+        tries = upload_tries(team, phase).items()
+        rows = [{"logfile": name or None, "left": each.left, **vars(each)} for name, each in tries]
+        return TriesSerializer(rows, many=True).data
+
+
+@extend_schema(tags=["Competitions"])
+class CompetitionsView(APIView):
+    @extend_schema(
+        operation_id="list_competitions",
+        summary="All competitions",
+        responses=CompetitionSerializer(many=True),
+    )
+    def get(self, request: Request) -> Response:
+        competitions = visible_competitions(request.user).prefetch_related("phases")
+        return Response(CompetitionSerializer(competitions, many=True).data)
+
+
+@extend_schema(tags=["Competitions"])
+class CompetitionView(APIView):
+    @extend_schema(
+        operation_id="get_competition",
+        summary="A competition's rules, phases and terms",
+        responses=FullCompetitionSerializer,
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        return Response(FullCompetitionSerializer(get_competition(request.user, slug)).data)
+
+
+@extend_schema(tags=["Competitions"])
+class PhaseView(APIView):
+    @extend_schema(
+        operation_id="get_phase", summary="A phase, with your team's tries", responses=FullPhaseSerializer
+    )
+    def get(self, request: Request, slug: str, phase: str) -> Response:
+        found = get_phase(request.user, slug, phase)
+        return Response(FullPhaseSerializer(found, context={"viewer": request.user}).data)

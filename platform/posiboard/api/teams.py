@@ -1,0 +1,170 @@
+"""Your own team. Other teams appear only on the leaderboard."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from posiboard.api.base import SignedInView, refused, validated
+from posiboard.competitions.access import get_competition, get_own_team
+from posiboard.competitions.models import Team
+from posiboard.competitions.services import teams
+
+
+class TeamSerializer(serializers.ModelSerializer[Team]):
+    members = serializers.ListField(child=serializers.EmailField(), source="addresses")
+    invitation = serializers.CharField(help_text="The secret with which others join.")
+    invitation_link = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Team
+        fields = [
+            *("name", "status", "method", "description", "paper", "terms_accepted"),
+            *("members", "invitation", "invitation_link"),
+        ]
+
+    def get_invitation_link(self, team: Team) -> str:
+        return teams.invitation_link(team)
+
+
+class TermsSerializer(serializers.Serializer[Any]):
+    accept_terms = serializers.BooleanField(help_text="Must be true.")
+
+    def validate_accept_terms(self, accepted: bool) -> bool:
+        if not accepted:
+            raise serializers.ValidationError("A team must accept the competition's terms.")
+        return accepted
+
+
+class NewTeamSerializer(TermsSerializer):
+    name = serializers.CharField(max_length=60)
+
+
+class ProfileSerializer(serializers.ModelSerializer[Team]):
+    class Meta:
+        model = Team
+        fields = ["method", "description", "paper"]
+
+
+class JoinSerializer(serializers.Serializer[Any]):
+    invitation = serializers.CharField(help_text="The invitation link, or the secret at its end.")
+
+
+class InvitationSerializer(serializers.Serializer[Any]):
+    email = serializers.EmailField()
+
+
+_NO_TEAM = {403: refused("You have no team in this competition.")}
+_ONE_TEAM = {409: refused("You are in another team, or bound to one.")}
+
+
+class _OwnTeamView(SignedInView):
+    def team(self, slug: str) -> Team:
+        return get_own_team(self.user, get_competition(self.user, slug))
+
+
+@extend_schema(tags=["Teams"])
+class TeamView(_OwnTeamView):
+    @extend_schema(operation_id="get_team", summary="Your team", responses={200: TeamSerializer, **_NO_TEAM})
+    def get(self, request: Request, slug: str) -> Response:
+        return Response(TeamSerializer(self.team(slug)).data)
+
+    @extend_schema(
+        operation_id="create_team",
+        summary="Create a team",
+        request=NewTeamSerializer,
+        responses={201: TeamSerializer, **_ONE_TEAM},
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        competition = get_competition(self.user, slug)
+        team = teams.create_team(
+            competition, self.user, validated(NewTeamSerializer(data=request.data))["name"]
+        )
+        return Response(TeamSerializer(team).data, 201)
+
+    @extend_schema(
+        operation_id="describe_team",
+        summary="Change what the leaderboard says of your method",
+        request=ProfileSerializer,
+        responses={200: TeamSerializer, **_NO_TEAM},
+    )
+    def patch(self, request: Request, slug: str) -> Response:
+        team = self.team(slug)
+        teams.change_profile(team, **validated(ProfileSerializer(data=request.data, partial=True)))
+        return Response(TeamSerializer(team).data)
+
+
+@extend_schema(tags=["Teams"])
+class JoinView(SignedInView):
+    @extend_schema(
+        operation_id="join_team",
+        summary="Join a team by its invitation",
+        request=JoinSerializer,
+        responses={200: TeamSerializer, **_ONE_TEAM},
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        competition = get_competition(self.user, slug)
+        invitation = validated(JoinSerializer(data=request.data))["invitation"].rstrip("/").rpartition("/")[2]
+        team = get_object_or_404(competition.teams, invitation=invitation)
+        teams.join_team(team, self.user)
+        return Response(TeamSerializer(team).data)
+
+
+@extend_schema(tags=["Teams"])
+class LeaveView(_OwnTeamView):
+    @extend_schema(
+        operation_id="leave_team",
+        summary="Leave your team",
+        description="Once it has spent a try on hidden truth, you cannot enter with another.",
+        request=None,
+        responses={204: None, **_NO_TEAM},
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        teams.leave_team(self.team(slug), self.user)
+        return Response(status=204)
+
+
+@extend_schema(tags=["Teams"])
+class TermsView(_OwnTeamView):
+    @extend_schema(
+        operation_id="accept_terms",
+        summary="Accept the terms for your team",
+        request=TermsSerializer,
+        responses={200: TeamSerializer, **_NO_TEAM},
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        team = self.team(slug)
+        validated(TermsSerializer(data=request.data))
+        teams.accept_terms(team)
+        return Response(TeamSerializer(team).data)
+
+
+@extend_schema(tags=["Teams"])
+class RenewView(_OwnTeamView):
+    @extend_schema(
+        operation_id="renew_invitation",
+        summary="Replace the invitation, so that the old one stops working",
+        request=None,
+        responses={200: TeamSerializer, **_NO_TEAM},
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        team = self.team(slug)
+        teams.renew_invitation(team)
+        return Response(TeamSerializer(team).data)
+
+
+@extend_schema(tags=["Teams"])
+class InviteView(_OwnTeamView):
+    @extend_schema(
+        operation_id="invite",
+        summary="Mail someone the invitation link",
+        request=InvitationSerializer,
+        responses={204: None, 409: refused("The site sends no mail."), **_NO_TEAM},
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        team = self.team(slug)
+        teams.invite_by_mail(team, self.user, validated(InvitationSerializer(data=request.data))["email"])
+        return Response(status=204)

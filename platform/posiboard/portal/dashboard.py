@@ -1,0 +1,100 @@
+"""A team's page: where it stands in each phase, and what it has submitted."""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from posiboard.accounts.views import person
+from posiboard.competitions.access import get_competition, is_organizer, phase_named, team_of
+from posiboard.competitions.models import Competition, Phase, Team
+from posiboard.competitions.services.teams import former_team
+from posiboard.datasets.selectors import open_roles, role_of
+from posiboard.portal.forms import NewTeamForm
+from posiboard.submissions.history import show
+from posiboard.submissions.services.submitting import may_check, require_entry
+from posiboard.submissions.tries import MOST_A_DAY, Tries, is_rationed, require_tries, upload_tries
+from posiboard_scoring.errors import InputError
+
+_PAGE_SIZE = 20
+
+
+@require_safe
+@never_cache
+def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
+    competition = get_competition(request.user, slug)
+    team = team_of(request.user, competition)
+    if team is None:
+        return no_team_page(request, competition, NewTeamForm(competition))
+    chosen = request.GET.get("phase")
+    phase = phase_named(competition, chosen) if chosen else _present_phase(competition)
+    return dashboard_page(request, team, phase)
+
+
+def no_team_page(request: HttpRequest, competition: Competition, form: NewTeamForm) -> HttpResponse:
+    context = {
+        "competition": competition,
+        "tab": "team",
+        "form": form,
+        "organizes": is_organizer(request.user, competition),
+        "former": request.user.is_authenticated and former_team(request.user, competition),
+    }
+    return render(request, "portal/no_team.html", context)
+
+
+def dashboard_page(
+    request: HttpRequest, team: Team, phase: Phase | None, *, status: int = 200, **extra: Any
+) -> HttpResponse:
+    context = {"competition": team.competition, "tab": "team", "team": team, **extra}
+    if phase:
+        context |= _standing(team, phase)
+        page = Paginator(team.submissions.filter(phase=phase).reverse(), _PAGE_SIZE).get_page(
+            request.GET.get("page")
+        )
+        history = show(list(page), team, phase, person(request))
+        context |= {"page": page, "history": history, "pending": any(each.is_pending for each in history)}
+    return render(request, "portal/dashboard.html", context, status=status)
+
+
+def obstacles(team: Team, phase: Phase, tries: dict[str, Tries]) -> list[str]:
+    """Why the team cannot spend these tries now."""
+    try:
+        require_entry(team, phase, timezone.now())
+        require_tries(tries)
+    except InputError as error:
+        return error.messages
+    return []
+
+
+def _standing(team: Team, phase: Phase) -> dict[str, Any]:
+    competition = phase.competition
+    tries = upload_tries(team, phase)
+    any_to_spend = any(each.left and not each.next_at for each in tries.values())
+    takes_uploads = phase.takes == Phase.Takes.UPLOADS
+    hindrances = obstacles(team, phase, {} if any_to_spend else tries)
+    return {
+        "phase": phase,
+        "tries": tries,
+        "a_day": is_rationed(phase) and MOST_A_DAY,
+        "obstacles": hindrances,
+        "takes_uploads": takes_uploads,
+        "may_upload": takes_uploads and (not hindrances or may_check(team, phase)),
+        "has_trials": not takes_uploads or not (phase.has_hidden_truth or competition.rules.pooled),
+        "has_template": takes_uploads and role_of(phase) in open_roles(competition),
+        "limit": settings.SUBMISSION_LIMIT,
+        "limit_in_mb": round(settings.SUBMISSION_LIMIT / 1e6),
+    }
+
+
+def _present_phase(competition: Competition) -> Phase | None:
+    """The last to have opened of those that are open, else of those that have run, else the first to come."""
+    phases = list(competition.phases.all())
+    candidates = [each for each in phases if each.is_open()] or [
+        each for each in phases if each.has_started()
+    ]
+    return candidates[-1] if candidates else next(iter(phases), None)
