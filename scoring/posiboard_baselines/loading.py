@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from posiboard_scoring.truth import read_truth_csv, truth_logfile_name
 
 #: About this many bytes of logfiles stay in memory. The rest are read again when they are needed.
 KEPT_BYTES = 180_000_000
+LONGEST_HOURS = 24
 
 
 def load_task(
@@ -46,7 +48,8 @@ def load_task(
         np.concatenate([landmarks.latitude for _, landmarks in surveyed]),
         np.concatenate([landmarks.longitude for _, landmarks in surveyed]),
     )
-    training = [Walk(logfile, LocalTrack.from_track(landmarks, frame)) for logfile, landmarks in surveyed]
+    placed = _in_buildings([landmarks for _, landmarks in surveyed], frame)
+    training = [Walk(logfile, marks) for (logfile, _), marks in zip(surveyed, placed, strict=True)]
 
     recordings = [_recording(path, read) for path in reporting(progress, "Reading logfiles", paths)]
     raise_if_any(
@@ -78,8 +81,22 @@ def _landmarks(path: Path, logfile: Logfile) -> Track:
     return logfile.landmarks
 
 
+def _in_buildings(tracks: list[Track], frame: LocalFrame) -> list[LocalTrack]:
+    """Where only some tracks name their building, the others take that of the nearest landmark that does."""
+    local = {track: LocalTrack.from_track(track, frame) for track in tracks}
+    if named := [local[track] for track in tracks if track.building is not None]:
+        known = LocalTrack.pool(named)
+        for track in (track for track in tracks if track.building is None):
+            closest = [np.hypot(*(known.xy - xy).T).argmin() for xy in local[track].xy]
+            local[track] = replace(local[track], building=known.building[closest])
+    return list(local.values())
+
+
 def _recording(path: Path, read: Callable[[Path], Logfile]) -> Recording:
     logfile = read(path)
     if logfile.span is None:
         raise InputError(Problem("This logfile has no sensor lines.", path.name))
+    if (hours := (logfile.span.end - logfile.span.start) / 3600) > LONGEST_HOURS:
+        message = f"Its timestamps span {hours:,.0f} hours, and a baseline takes at most {LONGEST_HOURS}."
+        raise InputError(Problem(message, path.name))
     return Recording(logfile.name, (logfile.span.start, logfile.span.end), lambda tag: read(path)[tag])

@@ -77,7 +77,7 @@ class Task:
     def times(self, logfile: Recording) -> Floats:
         """When estimates are due: at the pace, over the logfile's whole span."""
         first, last = np.divide(logfile.span, self.pace)
-        return np.arange(np.floor(first), np.ceil(last) + 1, dtype=np.float64) * self.pace
+        return np.round(np.arange(np.floor(first), np.ceil(last) + 1, dtype=np.float64) * self.pace, 6)
 
     def estimates(self, logfile: Recording, positions: LocalTrack) -> Track:
         """What a method returns for a logfile, from positions at any times."""

@@ -96,7 +96,8 @@ class _Hierarchy:
 
     def _counters(self, heard: Readings) -> Readings:
         """How much is heard of each building's transmitters."""
-        return heard @ self._homes
+        counters: Readings = heard @ self._homes
+        return counters
 
     def _learn_floors(self, building: int) -> _Forest:
         rows = self._places.building == building

@@ -72,8 +72,7 @@ class _Site:
     def locate(self, logfile: Recording, scans: Scans) -> LocalTrack:
         steps = read_steps(logfile)
         # A transmitter that a whole logfile never hears may have been taken away.
-        present = scans.heard.any(axis=0)
-        model, scans = self.model[present], scans.over(scans.transmitters[present])
+        model, scans = self.model[scans.present], scans.over(scans.transmitters[scans.present])
         expected = model.expected(self.places.xy, self.places.floor, self.places.building)
         fits = self.reception.log_likelihood(scans.rss, expected)
 

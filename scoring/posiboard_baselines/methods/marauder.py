@@ -34,6 +34,8 @@ ADJUSTMENTS = np.array(list(product([0.8, 0.9, 1, 1.1, 1.2], np.radians([-12, -6
 STIFFNESS = np.array([0.1, np.radians(6)])
 #: The search keeps this many paths, of which no two end in one square of this many metres.
 BEAM, BEAM_SQUARE = 150, 0.4
+#: Without a compass: the steps over which shapes are compared, and over which north is taken to be steady.
+SHAPE_STEPS, STEADY_STEPS = 30, 150
 #: The walls of the floor of each step.
 WallsByStep = Sequence[Walls | None]
 
@@ -82,10 +84,10 @@ def localise(task: Task, settings: Settings = DEFAULTS) -> dict[str, Track]:
 def _turned_to(fixes: Floats, taken: Integers, steps: Steps) -> Steps:
     """Without a compass, north is the turn that best lays the reckoned path on the fixes."""
     reckoned = np.cumulative_sum(steps.moves, axis=0, include_initial=True)[taken]
-    axis = 1.0 * taken
-    walked, heard = ((each - smoothed(axis, each, 30)) @ [1, 1j] for each in (reckoned, fixes))
+    axis = taken.astype(np.float64)
+    walked, heard = (_as_complex(each - smoothed(axis, each, SHAPE_STEPS)) for each in (reckoned, fixes))
     turns = heard * walked.conj()
-    east, north = smoothed(axis, np.column_stack([turns.real, turns.imag]), 150).T
+    east, north = smoothed(axis, _as_rows(turns), STEADY_STEPS).T
     turn = np.interp(np.arange(len(steps)), axis, np.unwrap(np.arctan2(north, east)))
     return replace(steps, heading=steps.heading + turn)
 
@@ -134,7 +136,7 @@ def _slid(starts: Floats, ends: Floats, walls: Walls | None) -> Floats:
         return ends
     blocked = np.flatnonzero(walls.crossed(starts, ends))
     origins = np.repeat(starts[blocked], len(SWERVES), axis=0)
-    swerved = ((ends - starts)[blocked] @ [1, 1j])[:, None] * np.cos(SWERVES) * np.exp(1j * SWERVES)
+    swerved = _as_complex(ends - starts)[blocked][:, None] * np.cos(SWERVES) * np.exp(1j * SWERVES)
     options = origins + _as_rows(swerved.ravel())
     free = ~walls.crossed(origins, options).reshape(swerved.shape)
     able = np.flatnonzero(free.any(axis=1))
@@ -143,10 +145,10 @@ def _slid(starts: Floats, ends: Floats, walls: Walls | None) -> Floats:
 
 
 def _fitted_to_walls(steps: Steps, walls: WallsByStep, guide: Floats, settings: Settings) -> Floats:
-    """The walked path, with the speed and angle of each leg chosen to cross few walls and stay near `guide`."""
+    """The walked path, with each leg's speed and angle chosen to cross few walls and stay near `guide`."""
     factors = ADJUSTMENTS[:, 0] * np.exp(1j * ADJUSTMENTS[:, 1])
     strain = (((ADJUSTMENTS - [1, 0]) / STIFFNESS) ** 2).sum(axis=1) / 2
-    moves = steps.moves @ [1, 1j]
+    moves = _as_complex(steps.moves)
     across = np.linspace(-1.5, 1.5, 15) * settings.leash
     ends = guide[0] + np.array(list(product(across, across)))
     cost = np.zeros(len(ends))
@@ -160,7 +162,7 @@ def _fitted_to_walls(steps: Steps, walls: WallsByStep, guide: Floats, settings: 
             if floor:
                 cost += settings.wall_cost * floor.crossed(paths[:, index], paths[:, index + 1])
         order = np.argsort(cost, kind="stable")
-        _, best_of_squares = np.unique((paths[order, -1] // BEAM_SQUARE) @ [1, 1j], return_index=True)
+        _, best_of_squares = np.unique(_as_complex(paths[order, -1] // BEAM_SQUARE), return_index=True)
         kept = order[np.sort(best_of_squares)[:BEAM]]
         legs.append((paths[kept], kept // len(factors)))
         ends, cost = paths[kept, -1], cost[kept]
@@ -170,6 +172,10 @@ def _fitted_to_walls(steps: Steps, walls: WallsByStep, guide: Floats, settings: 
         pieces.append(paths[row, :-1])
         row = parents[row]
     return np.concatenate(pieces[::-1])
+
+
+def _as_complex(rows: Floats) -> NDArray[np.complex128]:
+    return np.asarray(rows[..., 0] + 1j * rows[..., 1], dtype=np.complex128)
 
 
 def _as_rows(points: NDArray[np.complex128]) -> Floats:

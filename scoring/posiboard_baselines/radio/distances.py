@@ -11,7 +11,8 @@ SILENCE = -105.0
 
 def strengths(rss: Readings) -> Readings:
     """Decibels above silence: 0 where a transmitter was not heard, and at least 1 where it was."""
-    return np.nan_to_num(np.maximum(rss - np.float32(SILENCE), 1), copy=False)
+    above: Readings = np.maximum(rss - np.float32(SILENCE), 1)
+    return np.nan_to_num(above, copy=False)
 
 
 def nearest_scans(rss: Readings, reference: Readings, k: int, power: float = 2.0) -> tuple[Integers, Floats]:

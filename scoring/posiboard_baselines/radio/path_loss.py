@@ -51,7 +51,11 @@ class Squares:
         np.add.at(total, square, np.nan_to_num(radio_map.rss))
         np.add.at(count, square, ~np.isnan(radio_map.rss))
         scans = np.bincount(square).astype(np.float32)[:, None]
-        return cls(places[first], total / np.where(count > 0, count, np.nan), count / scans)
+        return cls(
+            places[first],
+            np.divide(total, count, out=np.full_like(total, np.nan), where=count > 0),
+            count / scans,
+        )
 
     def thinned(self, most: int) -> Self:
         rows = slice(None, None, len(self.places) // most + 1)
@@ -127,7 +131,7 @@ class Reception:
 
 
 def _entries(expected: Readings) -> Integers:
-    return (expected.clip(WEAKEST, STRONGEST) - (WEAKEST - 0.5)).astype(np.int64)
+    return np.asarray(expected.clip(WEAKEST, STRONGEST) - (WEAKEST - 0.5), dtype=np.int64)
 
 
 def _fit(squares: Squares, column: int, inaudible: float) -> tuple[Floats, int]:

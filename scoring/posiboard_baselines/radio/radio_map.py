@@ -54,9 +54,7 @@ def build_radio_map(
         recorded = read_scans(walk.logfile, sensor)
         places.append(place(walk, recorded.time))
         scans.append(recorded[np.searchsorted(recorded.time, places[-1].time)])
-    transmitters = pd.Index(
-        sorted({name for each in scans for name in each.transmitters[each.heard.any(axis=0)]})
-    )
+    transmitters = pd.Index(sorted({name for each in scans for name in each.transmitters[each.present]}))
     return RadioMap(
         sensor,
         transmitters,

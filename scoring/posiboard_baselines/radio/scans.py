@@ -39,6 +39,11 @@ class Scans:
     def heard(self) -> Flags:
         return ~np.isnan(self.rss)
 
+    @property
+    def present(self) -> Flags:
+        """Which transmitters any scan heard."""
+        return np.asarray(self.heard.any(axis=0))
+
     def over(self, transmitters: "pd.Index[str]") -> Self:
         """These scans with a column for each of `transmitters`, less the scans that heard none of them."""
         columns = transmitters.get_indexer(self.transmitters)
@@ -70,7 +75,5 @@ def _transmitter_names(lines: pd.DataFrame, sensor: str) -> "pd.Series[str]":
     names = lines[TRANSMITTER_COLUMNS[sensor]].astype("string").fillna("").str.lower()
     if sensor == "BLE4" and (unnamed := names == "").any():
         # The oldest apps log no address.
-        names[unnamed] = [
-            f"{major}/{minor}" for major, minor in lines.loc[unnamed, ["major", "minor"]].values
-        ]
+        return names.mask(unnamed, lines["major"].astype(str) + "/" + lines["minor"].astype(str))
     return names
