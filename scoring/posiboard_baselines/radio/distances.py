@@ -1,12 +1,16 @@
 """How alike two scans are, and the most alike in a radio map."""
 
+from collections import Counter
+
 import numpy as np
 
 from posiboard_baselines.radio.scans import Readings
-from posiboard_scoring.track import Floats, Integers
+from posiboard_scoring.track import Integers
 
 #: dBm. What is not heard counts as this weak.
 SILENCE = -105.0
+#: Decibels by which one phone may read higher than another.
+GAINS = np.array([-6, 0, 6], dtype=np.float32)
 
 
 def strengths(rss: Readings) -> Readings:
@@ -15,27 +19,26 @@ def strengths(rss: Readings) -> Readings:
     return np.nan_to_num(above, copy=False)
 
 
-def nearest_scans(rss: Readings, reference: Readings, k: int, power: float = 2.0) -> tuple[Integers, Floats]:
-    """For each scan, the rows of the `k` nearest in `reference`, nearest first, and their distances.
+def nearest_scans(rss: Readings, reference: Readings, k: int) -> Integers:
+    """For each scan, the rows of the `k` nearest in `reference`, nearest first.
 
-    The distance is Sørensen's, from 0 to 1, between strengths raised to `power`, which favours the strong.
+    The distance is Sørensen's, from 0 to 1, between squared strengths, which favours the strong. It is taken
+    at the best of `GAINS`.
     """
     k = min(k, len(reference))
-    by_transmitter = np.ascontiguousarray((strengths(reference) ** np.float32(power)).T)
+    by_transmitter = np.ascontiguousarray(strengths(reference).T ** 2)
     totals = by_transmitter.sum(axis=0)
-    rows, distances = np.empty((len(rss), k), dtype=np.int64), np.empty((len(rss), k))
-    for index, scan in enumerate(strengths(rss) ** np.float32(power)):
-        heard = np.flatnonzero(scan)
-        shared = np.minimum(by_transmitter[heard], scan[heard, None]).sum(axis=0)
-        distance = 1 - 2 * shared / (totals + scan.sum())
+    rows = np.empty((len(rss), k), dtype=np.int64)
+    for index, scan in enumerate(rss):
+        heard = np.flatnonzero(~np.isnan(scan))
+        powers = strengths(scan[heard] + GAINS[:, None])[:, :, None] ** 2
+        shared = np.minimum(by_transmitter[heard], powers).sum(axis=1)
+        distance = (1 - 2 * shared / (totals + powers.sum(axis=1))).min(axis=0)
         closest = np.argpartition(distance, k - 1)[:k]
         rows[index] = closest[np.argsort(distance[closest], kind="stable")]
-        distances[index] = distance[rows[index]]
-    return rows, distances
+    return rows
 
 
-def majority(labels: Integers, weights: Floats | float = 1.0) -> Integers:
-    """The label with the most weight in each row. Of equals, the one that comes first."""
-    support = ((labels[:, :, None] == labels[:, None, :]) * np.atleast_2d(weights)[:, None, :]).sum(axis=2)
-    winners: Integers = labels[np.arange(len(labels)), support.argmax(axis=1)]
-    return winners
+def majority(labels: Integers) -> Integers:
+    """The most frequent label of each row. Of equals, the one that comes first."""
+    return np.array([Counter(row).most_common(1)[0][0] for row in labels.tolist()])

@@ -13,7 +13,7 @@ from posiboard_scoring.track import Floats, Integers
 
 def knn_fixes(scans: Scans, radio_map: RadioMap, k: int) -> LocalTrack:
     """For each scan, the level of most of its `k` neighbours, and the mean position of those on it."""
-    rows, _ = nearest_scans(scans.rss, radio_map.rss, k)
+    rows = nearest_scans(scans.rss, radio_map.rss, k)
     levels, level_of_row = radio_map.places.levels()
     level = majority(level_of_row[rows])
     agreeing = (level_of_row[rows] == level[:, None])[:, :, None]
@@ -38,14 +38,14 @@ def as_evidence(votes: Floats) -> Floats:
 
 def level_votes(rss: Readings, radio_map: RadioMap, k: int) -> Floats:
     """For each scan, the share of its `k` neighbours on each of the radio map's levels."""
-    rows, _ = nearest_scans(rss, radio_map.rss, k)
+    rows = nearest_scans(rss, radio_map.rss, k)
     levels, level_of_row = radio_map.places.levels()
-    votes: Floats = np.eye(len(levels))[level_of_row[rows]].mean(axis=1)
+    votes: Floats = (level_of_row[rows][:, :, None] == np.arange(len(levels))).mean(axis=1)
     return votes
 
 
 def knn_positions(rss: Readings, radio_map: RadioMap, k: int) -> Floats:
     """For each scan, the mean position of its `k` neighbours."""
-    rows, _ = nearest_scans(rss, radio_map.rss, k)
+    rows = nearest_scans(rss, radio_map.rss, k)
     xy: Floats = radio_map.places.xy[rows].mean(axis=1)
     return xy
