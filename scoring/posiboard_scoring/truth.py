@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,13 +11,11 @@ from posiboard_scoring import archives
 from posiboard_scoring.column_names import HEADINGS
 from posiboard_scoring.errors import InputError, Problem, raise_if_any
 from posiboard_scoring.findings import Findings, listed
+from posiboard_scoring.logfile.reader import Logfile, logfile_paths, read_logfile
 from posiboard_scoring.public_site import Place, PublicSite, Span, sample_places
 from posiboard_scoring.table_rows import Layout, check_degrees, named_layout, read_rows, unnamed_columns
 from posiboard_scoring.tables import Table, check_line_count, find_table
 from posiboard_scoring.track import Track
-
-if TYPE_CHECKING:
-    from posiboard_scoring.logfile.reader import Logfile
 
 _IPIN_COLUMNS = ("time", "longitude", "latitude", "floor")
 _TRUTH_FILE = re.compile(r"GT_(.+?)(?:\.txt|\.log)?(?:\.csv)+", re.IGNORECASE)
@@ -119,7 +116,7 @@ def load_site(logfiles: str | PathLike[str], train: str | PathLike[str] | None =
     return found.public_site(train)
 
 
-def gnss_places(logfile: "Logfile") -> tuple[Place, ...]:
+def gnss_places(logfile: Logfile) -> tuple[Place, ...]:
     """A small sample of a logfile's GNSS fixes."""
     if "GNSS" not in logfile:
         return ()
@@ -169,17 +166,14 @@ class _Folder:
                 self.problems.append(Problem(f"two files give the truth of {name}: {other} and {file}"))
         return tables
 
-    def _logfiles_at(self, path: Path) -> Iterator["Logfile"]:
-        # Only logfiles take pandas, which is slow to import and large.
-        from posiboard_scoring.logfile.reader import logfile_paths, read_logfile
-
+    def _logfiles_at(self, path: Path) -> Iterator[Logfile]:
         for file in logfile_paths(path):
             try:
                 yield read_logfile(file)
             except InputError as error:
                 self.problems += error.problems
 
-    def _add(self, logfile: "Logfile", table: Path | None) -> None:
+    def _add(self, logfile: Logfile, table: Path | None) -> None:
         name = logfile.name
         if name in self.spans:
             self.problems.append(Problem(f"two logfiles are named {name}; give the folder of one set"))

@@ -4,18 +4,19 @@ import io
 import re
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-import pandas as pd
 
 from posiboard_scoring.errors import InputError, Problem
 from posiboard_scoring.logfile.blocks import Block, not_a_logfile, read_blocks
 from posiboard_scoring.logfile.contents import Contents, span_of
-from posiboard_scoring.logfile.frames import sensor_frame, unknown_frame
 from posiboard_scoring.logfile.layouts import DIALECTS
 from posiboard_scoring.public_site import Span
 from posiboard_scoring.track import Track
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _EXTENSION = re.compile(r"(\.(txt|log))+$", re.IGNORECASE)
 _NOT_A_RECORDING = re.compile(r"read[-_ ]?me|licen[cs]e|changelog|citation|gt_|~\$", re.IGNORECASE)
@@ -55,12 +56,17 @@ class Logfile:
     def __contains__(self, tag: str) -> bool:
         return tag in self.counts
 
-    def __getitem__(self, tag: str) -> pd.DataFrame:
+    def __getitem__(self, tag: str) -> "pd.DataFrame":
         if tag not in self._frames:
             self._frames[tag] = self._frame(tag)
         return self._frames[tag]
 
-    def _frame(self, tag: str) -> pd.DataFrame:
+    def _frame(self, tag: str) -> "pd.DataFrame":
+        # Scoring needs no frame, and importing pandas would be half of its time.
+        import pandas as pd
+
+        from posiboard_scoring.logfile.frames import sensor_frame, unknown_frame
+
         if tag == "POSI":
             return pd.DataFrame(self.landmarks.columns())
         if tag in DIALECTS:

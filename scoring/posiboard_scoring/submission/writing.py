@@ -12,6 +12,7 @@ from posiboard_scoring.column_names import HEADINGS, find_columns
 from posiboard_scoring.errors import InputError, Problem
 from posiboard_scoring.evaluation import match
 from posiboard_scoring.findings import listed
+from posiboard_scoring.logfile.reader import Logfile
 from posiboard_scoring.public_site import PublicSite, Span
 from posiboard_scoring.rules import IPIN2016, Rules
 from posiboard_scoring.submission.layouts import required_columns
@@ -24,8 +25,7 @@ from posiboard_scoring.truth import load_site
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from posiboard_scoring.logfile.reader import Logfile
-
+Logfiles = PublicSite | Mapping[str, Span | None] | Iterable[Logfile] | str | PathLike[str]
 #: A track that leaves more seconds of its logfile uncovered than this gets a warning.
 _UNCOVERED = 10
 
@@ -57,7 +57,7 @@ def resample(track: Track, span: Span, pace: float = 0.5) -> Track:
 def write_submission(
     path: str | PathLike[str],
     tracks: "Mapping[str, Track | DataFrame] | Track | DataFrame",
-    spans_or_logfiles: "PublicSite | Mapping[str, Span | None] | Iterable[Logfile] | str | PathLike[str]",
+    spans_or_logfiles: Logfiles,
     rules: Rules = IPIN2016,
 ) -> Checked:
     """Write tracks at any rate as a submission that passes the format check, or raise InputError.
@@ -109,7 +109,7 @@ def _field(text: str) -> str:
 
 
 def _site(
-    given: "PublicSite | Mapping[str, Span | None] | Iterable[Logfile] | str | PathLike[str]",
+    given: Logfiles,
 ) -> PublicSite:
     if isinstance(given, PublicSite):
         return given
