@@ -19,6 +19,7 @@ from posiboard.submissions.history import get_submission, show, show_one
 from posiboard.submissions.models import Submission
 from posiboard.submissions.receiving import file_as_sent, receive_uploads
 from posiboard.submissions.services import submitting
+from posiboard.submissions.tries import tries_of
 from posiboard_scoring.submission.one_file import as_one_file
 
 
@@ -68,6 +69,9 @@ class HistorySerializer(serializers.Serializer[Any]):
 class CheckSerializer(serializers.Serializer[Any]):
     estimates = serializers.DictField(child=serializers.IntegerField(), help_text="How many, by logfile.")
     warnings = serializers.ListField(child=serializers.CharField())
+    obstacles = serializers.ListField(
+        child=serializers.CharField(), help_text="Why your team could not submit it now. Empty if it could."
+    )
     sent_before = serializers.UUIDField(
         allow_null=True, help_text="The submission that holds this very file, if there is one."
     )
@@ -144,6 +148,7 @@ class CheckView(SignedInView):
         reply = {
             "estimates": {name: len(track) for name, track in checked.estimates.items()},
             "warnings": checked.warnings,
+            "obstacles": submitting.obstacles(team, found, tries_of(team, found, checked.estimates)),
             "sent_before": earlier and earlier.pk,
         }
         return Response(CheckSerializer(reply).data)

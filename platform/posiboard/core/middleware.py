@@ -1,5 +1,6 @@
 """Turns refusals into replies, and refuses an oversized request before its body is read."""
 
+import errno
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -9,12 +10,16 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
+from posiboard.core.bodies import is_chunked, take_in_chunked
 from posiboard.core.refusals import UnavailableError, status_of
+from posiboard.core.storage import FULL_OR_DOWN
 from posiboard_scoring.errors import InputError, TooLargeError
 
 View = TypeVar("View")
 #: Room for the form fields and multipart framing around a file that is exactly at its limit.
 _FRAMING = 100_000
+#: A large upload goes to a temporary file before it reaches storage.
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def accepts_up_to(setting: str) -> Callable[[View], View]:
@@ -42,9 +47,11 @@ def refusal_response(request: HttpRequest, error: InputError) -> HttpResponse:
 
 class RefusalMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
-        length = request.META.get("CONTENT_LENGTH") or "0"
         setting = getattr(getattr(view, "cls", view), "body_limit_setting", "DATA_UPLOAD_MAX_MEMORY_SIZE")
         limit = getattr(settings, setting)
+        if is_chunked(request.META):
+            take_in_chunked(request, limit + _FRAMING)
+        length = request.META.get("CONTENT_LENGTH") or "0"
         if length.isdecimal() and int(length) > limit + _FRAMING:
             return refusal_response(
                 request, TooLargeError(f"The upload is over the limit of {limit / 1e6:.0f} MB.")
@@ -54,4 +61,6 @@ class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, OperationalError | InterfaceError):
             exception = UnavailableError("The database is not answering. Try again in a moment.")
+        elif isinstance(exception, OSError) and exception.errno in _NO_ROOM:
+            exception = UnavailableError(FULL_OR_DOWN)
         return refusal_response(request, exception) if isinstance(exception, InputError) else None

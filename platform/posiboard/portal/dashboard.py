@@ -6,7 +6,6 @@ from django.conf import settings
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -17,9 +16,8 @@ from posiboard.competitions.services.teams import former_team
 from posiboard.datasets.selectors import open_roles, role_of
 from posiboard.portal.forms import NewTeamForm
 from posiboard.submissions.history import show
-from posiboard.submissions.services.submitting import may_check, require_entry
-from posiboard.submissions.tries import MOST_A_DAY, Tries, is_rationed, require_tries, upload_tries
-from posiboard_scoring.errors import InputError
+from posiboard.submissions.services.submitting import may_check, obstacles
+from posiboard.submissions.tries import MOST_A_DAY, is_rationed, upload_tries
 
 _PAGE_SIZE = 20
 
@@ -59,16 +57,6 @@ def dashboard_page(
         history = show(list(page), team, phase, person(request))
         context |= {"page": page, "history": history, "pending": any(each.is_pending for each in history)}
     return render(request, "portal/dashboard.html", context, status=status)
-
-
-def obstacles(team: Team, phase: Phase, tries: dict[str, Tries]) -> list[str]:
-    """Why the team cannot spend these tries now."""
-    try:
-        require_entry(team, phase, timezone.now())
-        require_tries(tries)
-    except InputError as error:
-        return error.messages
-    return []
 
 
 def _standing(team: Team, phase: Phase) -> dict[str, Any]:

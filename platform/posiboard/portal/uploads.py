@@ -19,7 +19,7 @@ from posiboard.competitions.models import Phase, Team
 from posiboard.core.middleware import accepts_up_to
 from posiboard.core.refusals import status_of
 from posiboard.datasets.selectors import floor_maps
-from posiboard.portal.dashboard import dashboard_page, obstacles
+from posiboard.portal.dashboard import dashboard_page
 from posiboard.portal.services import keep_draft, submit_draft
 from posiboard.submissions.history import get_submission, show_one
 from posiboard.submissions.receiving import file_as_sent, receive_uploads
@@ -93,7 +93,7 @@ def _review(request: HttpRequest, team: Team, phase: Phase, uploads: Sequence[Up
     sent = as_one_file(uploads)
     tries = tries_of(team, phase, checked.estimates)
     earlier = submitting.sent_before(team, phase, sent)
-    hindrances = obstacles(team, phase, tries)
+    hindrances = submitting.obstacles(team, phase, tries)
     asks = "check_only" not in request.POST and not earlier and not hindrances
     plans = phase.competition.floor_plans.exclude(published=None)
     drawn = {name: _thinned(track) for name, track in checked.estimates.items()}

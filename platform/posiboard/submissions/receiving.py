@@ -7,6 +7,7 @@ from django.core.exceptions import TooManyFilesSent
 from django.http import FileResponse, HttpRequest
 from django.utils import timezone
 
+from posiboard.core.bodies import was_cut_short
 from posiboard.core.storage import open_stored
 from posiboard.submissions.models import Submission
 from posiboard_scoring.errors import InputError, TooLargeError
@@ -21,6 +22,8 @@ def receive_uploads(request: HttpRequest) -> tuple[list[Upload], datetime]:
         most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
         raise TooLargeError(f"The limit is {most} files at once. Send them as one ZIP.") from None
     received = timezone.now()
+    if files and was_cut_short(request):
+        raise InputError("The upload was cut short. Send it again.")
     if not files:
         raise InputError("No file came with the request. Send it in the multipart field `file`.")
     return [Upload(file.name or "submission", file.read()) for file in files], received

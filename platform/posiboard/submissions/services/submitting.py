@@ -18,7 +18,8 @@ from posiboard.datasets.selectors import open_roles, public_site, role_of
 from posiboard.submissions.models import Grant, Submission
 from posiboard.submissions.packing import pack_tracks
 from posiboard.submissions.services.rescoring import queue_scoring
-from posiboard.submissions.tries import require_tries, tries_of
+from posiboard.submissions.tries import Tries, require_tries, tries_of
+from posiboard_scoring.errors import InputError
 from posiboard_scoring.submission.one_file import as_one_file
 from posiboard_scoring.submission.reading import Checked, Upload, read_submission
 
@@ -33,6 +34,16 @@ def require_entry(team: Team, phase: Phase, at: datetime) -> None:
         raise NotAllowedError("This phase has not opened.")
     if phase.has_closed(at):
         raise NotAllowedError(f"This phase closed at {phase.closes:%Y-%m-%d %H:%M:%S} UTC.")
+
+
+def obstacles(team: Team, phase: Phase, tries: dict[str, Tries]) -> list[str]:
+    """Why the team cannot spend these tries now."""
+    try:
+        require_entry(team, phase, timezone.now())
+        require_tries(tries)
+    except InputError as error:
+        return error.messages
+    return []
 
 
 def check(team: Team, phase: Phase, uploads: Sequence[Upload]) -> Checked:

@@ -1,0 +1,1 @@
+"""A team's client for a Posiboard site. It needs no Django."""
