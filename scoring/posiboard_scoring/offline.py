@@ -4,6 +4,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,7 +41,7 @@ def score_files(
     warn: Callable[[str], object] = warnings.warn,
 ) -> Board:
     """A board on which each submission is a team, named after its file unless a mapping names it."""
-    landmarks, site = load_truth(truth, train)
+    landmarks, site = load_truth(truth, train, warn=warn)
     return build_board(score_entries(submissions, landmarks, site, rules, warn), rules)
 
 
@@ -53,11 +54,14 @@ def score_entries(
 ) -> list[Entry]:
     """An entry for each submission, whose key is its `Checked`. One refusal names the faults of all."""
     teams = _by_team(submissions)
+    # Where the truth names no building, a submission need not.
+    has_buildings = any(track.building is not None for track in landmarks.values())
+    format_rules = rules if has_buildings else replace(rules, building_penalty=0)
     entries: list[Entry] = []
     problems: list[Problem] = []
     for team, path in teams.items():
         try:
-            checked = read_submission(uploads_at(path), site, rules)
+            checked = read_submission(uploads_at(path), site, format_rules)
         except InputError as error:
             several = len(teams) > 1
             problems += (Problem(f"{team}: {each}") if several else each for each in error.problems)

@@ -101,7 +101,7 @@ def _rises(sample: Sequence[Sequence[str]], place: int) -> bool:
 
 
 def _has_row_names(table: Table, width: int) -> bool:
-    """R's write.table, and pandas with spaces, leave the column of row names out of the header."""
+    """R's write.table leaves the column of row names out of the header."""
     rows = [tables.trimmed(fields) for fields in table.sample_fields()][:3]
     if any(len(fields) != width + 1 for fields in rows):
         return False

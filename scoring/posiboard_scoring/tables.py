@@ -215,6 +215,9 @@ def _table_from_row(name: str, text: str, separator: str, lines: list[tuple[int,
     for at, line in reversed(lines):
         for header in (header_fields(line, each) for each in (separator, ",", SPACES)):
             if names_columns(header[:MAX_COLUMNS]) and abs(len(trimmed(header)) - width) <= 1:
+                if len(header) < width and line.startswith(" ") and row.split(" ")[0].isdigit():
+                    # Between spaces, the empty heading of a pandas index leaves only a leading space.
+                    header = ["", *header]
                 return _table(name, text, header, separator, header_at=at, start=start)
     if lines and _is_unknown_header(lines[-1][1], separator, width):
         at, line = lines[-1]

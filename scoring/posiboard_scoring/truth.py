@@ -1,7 +1,8 @@
 """Ground truth as a CSV file, and the truth and public facts of a folder of logfiles."""
 
 import re
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from posiboard_scoring.track import Track
 _IPIN_COLUMNS = ("time", "longitude", "latitude", "floor")
 _TRUTH_FILE = re.compile(r"GT_(.+?)(?:\.txt|\.log)?(?:\.csv)+", re.IGNORECASE)
 _LOGFILE_EXTENSION = re.compile(r"\.(?:txt|log)$", re.IGNORECASE)
+_PLACEHOLDERS = "the positions of its POSI lines are not filled in: they are zeros, as the app writes them"
 _PLACEHOLDER = "the position is not filled in: it is 0,0, as the app writes it"
 
 
@@ -88,14 +90,18 @@ def truth_logfile_name(file_name: str) -> str | None:
 
 
 def load_truth(
-    path: str | PathLike[str], train: str | PathLike[str] | None = None
+    path: str | PathLike[str],
+    train: str | PathLike[str] | None = None,
+    *,
+    warn: Callable[[str], object] = warnings.warn,
 ) -> tuple[dict[str, Track], PublicSite]:
     """The landmarks by logfile, and what the format check may know.
 
     `path` is a folder of logfiles with landmarks or `GT_` files, one logfile, or one CSV.
     """
     found = _Folder(Path(path))
-    raise_if_any([*found.problems, *found.unfilled])
+    unfilled = (Problem(_PLACEHOLDERS, name) for name in found.placeholders if name not in found.landmarks)
+    raise_if_any([*found.problems, *unfilled])
     if not found.landmarks:
         cause = "holds no ground truth: no logfile with POSI lines, and no GT_<logfile>.csv"
         raise InputError(Problem(cause, str(path)))
@@ -104,6 +110,8 @@ def load_truth(
         for name in found.spans
         if name not in found.landmarks
     )
+    for name, count in found.placeholders.items():
+        warn(f"{name}: POSI lines with zeros for a position are left out: {count}")
     return dict(sorted(found.landmarks.items())), found.public_site(train)
 
 
@@ -132,7 +140,7 @@ class _Folder:
         self.landmarks: dict[str, Track] = {}
         self.places: list[Place] = []
         self.problems: list[Problem] = []
-        self.unfilled: list[Problem] = []
+        self.placeholders: dict[str, int] = {}
         self._with_landmarks = with_landmarks
         if not path.exists():
             raise InputError(Problem("there is no such file or folder", str(path)))
@@ -184,8 +192,7 @@ class _Folder:
             self._add_table(name, table)
         elif self._with_landmarks:
             if logfile.placeholders:
-                cause = "the positions of its POSI lines are not filled in: they are the app's zeros"
-                self.unfilled.append(Problem(cause, name))
+                self.placeholders[name] = logfile.placeholders
             try:
                 if len(logfile.landmarks):
                     self.landmarks[name] = logfile.landmarks

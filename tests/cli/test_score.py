@@ -91,6 +91,14 @@ def test_options_change_the_rules_numbers(folder):
     assert (board["rows"][0]["score"], board["rules"]["percentile"]) == (4, 90)
 
 
+def test_truth_without_buildings_asks_for_none_but_for_a_header(folder):
+    table = frame()[:25][["timestamp", "longitude", "latitude", "floor"]]
+    (folder / "named.csv").write_text(csv(table))
+    (folder / "GT_walk.csv").write_text(csv(table, header=False))
+    assert scored("named.csv", "--truth", "GT_walk.csv")["rows"][0]["score"] == 0
+    assert "has 4 columns and no header" in run("score", "GT_walk.csv", "--truth", "GT_walk.csv").stderr
+
+
 def test_warnings_stay_out_of_the_json(folder):
     result = run("score", "upstairs.csv", "--truth", "truth", "--train", "truth", "--json")
     assert json.loads(result.stdout)["rows"][0]["team"] == "upstairs"

@@ -65,10 +65,10 @@ def test_too_many_members_are_refused(count):
 
 
 @settings(max_examples=200)
-@given(at=st.integers(0, 125), byte=st.integers(0, 255))
+@given(at=st.integers(0, 200), byte=st.integers(0, 255))
 def test_a_damaged_byte_gives_a_refusal_or_the_right_content(at, byte):
     data = bytearray(zipped({"é.csv": "0123456789" * 20}))
-    data[at] = byte
+    data[at % len(data)] = byte
     try:
         found = contents(bytes(data))
     except InputError:

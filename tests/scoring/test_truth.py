@@ -94,6 +94,12 @@ def test_placeholders_and_logfiles_without_landmarks_are_no_truth(tmp_path):
         load_truth(write_logfiles(tmp_path, {**LANDMARKS, "logfile02": Track.of([3], 0, 0, 0, 0)}))
 
 
+def test_placeholders_beside_landmarks_are_left_out_with_a_warning(tmp_path):
+    write_logfiles(tmp_path, {**LANDMARKS, "logfile02": Track.of([3, 4], [0, 40.5], [0, -3.3], 0, 0)})
+    with pytest.warns(UserWarning, match="logfile02: .* left out: 1"):
+        assert load_truth(tmp_path)[0]["logfile02"].time.tolist() == [4]
+
+
 def test_the_site_takes_its_places_from_training_else_from_gnss(tmp_path):
     logfiles = write_logfiles(tmp_path / "evaluation", {})
     with (logfiles / "logfile01.txt").open("a") as file:

@@ -35,7 +35,7 @@ def layout_of(table: Table, site: PublicSite, rules: Rules) -> Layout:
             raise InputError(Problem(cause, table.name))
         layout = Layout.of(_EVAAL_COLUMNS)
     else:
-        layout = named_layout(table, required) or _unnamed_layout(table, rules, required, takes_evaal)
+        layout = named_layout(table, required) or _unnamed_layout(table, site, rules, takes_evaal)
     if "building" in required and "building" not in layout.places:
         raise InputError(Problem("has no building column; add one, and a header that names it", table.name))
     if "building" not in (*required, *rules.columns):
@@ -43,7 +43,7 @@ def layout_of(table: Table, site: PublicSite, rules: Rules) -> Layout:
     return layout
 
 
-def _unnamed_layout(table: Table, rules: Rules, required: Sequence[str], takes_evaal: bool) -> Layout:
+def _unnamed_layout(table: Table, site: PublicSite, rules: Rules, takes_evaal: bool) -> Layout:
     skipped, sample = unnamed_columns(table, fewest=4)
     first = [tables.number(fields[0]) for fields in sample]
     named = all(value is None for value in first) or all(
@@ -55,7 +55,8 @@ def _unnamed_layout(table: Table, rules: Rules, required: Sequence[str], takes_e
     width = len(sample[0]) - labelled
     if takes_evaal and width == len(_EVAAL_COLUMNS) and _is_evaal_clock(sample[-1][labelled + 1]):
         columns = _EVAAL_COLUMNS
-    elif "building" not in required and width == 4:
+    elif width == 4 and site.places and "building" not in required_columns(site, rules):
+        # The other edition has four columns too, longitude first. The published places tell them apart.
         columns = rules.columns[:4]
     if width != len(columns):
         raise InputError(Problem(_wrong_width(table, sample[0], rules), table.name, table.first_line))

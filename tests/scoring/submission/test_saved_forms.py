@@ -82,6 +82,7 @@ ONE_FILE = {
     "MATLAB's unnamed table": "Var1,Var2,Var3,Var4,Var5,Var6\n" + BODY,
     "pandas with a named index": csv(index=True, index_label="id"),
     "pandas with an index and no header": csv(index=True, header=False),
+    "pandas with spaces and a shuffled index": csv(frame()[::-1], index=True, sep=" "),
     "pandas with two index levels": csv(frame().set_index(["logfile", "timestamp"]), index=True),
     "pandas printed": frame().to_string(float_format="{:.9f}".format),
     "other columns, with gaps": csv(frame().assign(accuracy=np.nan, note='a, "b"', time="10:00")),
