@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -102,7 +103,7 @@ def _rises(sample: Sequence[Sequence[str]], place: int) -> bool:
 
 def _has_row_names(table: Table, width: int) -> bool:
     """R's write.table leaves the column of row names out of the header."""
-    rows = [tables.trimmed(fields) for fields in table.sample_fields()][:3]
+    rows = [tables.trimmed(fields) for fields in islice(table.sample_fields(), 3)]
     if any(len(fields) != width + 1 for fields in rows):
         return False
     names = [fields[0] for fields in rows]

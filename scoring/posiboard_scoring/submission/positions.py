@@ -31,14 +31,14 @@ def check_precision(table: Table, layout: Layout, rows: Rows, findings: Findings
     metres = _KM_A_DEGREE * 1000 / 2 / 10**decimals
     cause = (
         f"latitudes have {_DECIMALS[decimals]} decimal{'s' * (decimals != 1)}, up to "
-        f"{int(metres) if metres > 10 else round(metres, 1):,} m of rounding; write at least seven. "
-        "In MATLAB, use writematrix, or dlmwrite with 'precision', 12, in place of csvwrite"
+        f"{int(metres) if metres > 10 else round(metres, 1):,} m of rounding; write at least seven"
     )
     place = layout.places["latitude"]
     written = (fields[place] for fields in table.sample_fields() if len(fields) > place)
     if any(number(field) and re.search(r"[.,]\d{5,}$", field) for field in written):
         findings.warnings.append(f"{table.name}: but for zeros, {cause}")
     else:
+        cause += ". In MATLAB, use writematrix, or dlmwrite with 'precision', 12, in place of csvwrite"
         findings.add("files with rounded latitudes", Problem(cause, table.name))
 
 
