@@ -16,7 +16,7 @@ from posiboard_scoring.track import Floats
 CELL, BLUR, REACH = 0.4, 0.6, 2.0
 MOST_CELLS = 400_000
 #: Microtesla on each axis between two passes of one place.
-NOISE = 3.0
+NOISE = 2.5
 #: The degrees of freedom of Student's t for a reading.
 TAIL = 4.0
 

@@ -24,14 +24,14 @@ from posiboard_baselines.task import Recording, Task
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.track import Floats, Track
 
-PARTICLES = 4_000
+PARTICLES = 6_000
 WALKING = Gait(heading=0.17, stride=0.07)
 #: Without steps the walker may move this far in any direction each second.
 WANDERING = Gait(jitter=1.0)
 #: Measurements share their errors with those just before, so each counts for a fraction: for each step since
 #: the last, up to `FRESH_AFTER`, and for each second.
-RADIO_WEIGHTS = {"WIFI": 0.04, "BLE4": 0.06, "CELL": 0.04}
-MAGNETIC_WEIGHT, FOOTPRINT_WEIGHT, GNSS_WEIGHT = 0.2, 0.007, 0.06
+RADIO_WEIGHTS = {"WIFI": 0.03, "BLE4": 0.06, "CELL": 0.03}
+MAGNETIC_WEIGHT, FOOTPRINT_WEIGHT, GNSS_WEIGHT = 0.25, 0.007, 0.06
 #: Metres. A GNSS fix that claims no better is from indoors, and ignored.
 WORST_GNSS = 10.0
 #: The steps over which radio is gathered to place the first particles.

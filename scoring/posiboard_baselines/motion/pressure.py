@@ -22,7 +22,9 @@ _RATE, _SMOOTHING = 4, 3
 #: Metres: the grain of the barometer's zero, and the scatter of heights on one floor.
 _GRAIN, _SCATTER = 0.5, 0.8
 #: In log-likelihood: a change of floor, a shift of the zero by one grain, and the most that one height can say.
-_FLOOR_CHANGE, _ZERO_SHIFT, _MOST_MISFIT = 6.0, 5.0, 3.0
+_FLOOR_CHANGE, _ZERO_SHIFT, _MOST_MISFIT = 6.0, 10.0, 3.0
+#: Grains by which a change of floor may differ from the elevations, which are only a guess.
+_MOST_STOREY_ERROR = 3
 
 
 def read_heights(logfile: Recording, times: Floats) -> Floats | None:
@@ -58,25 +60,24 @@ def likeliest_floors(evidence: Floats, heights: Floats | None, elevations: Float
     `heights` has the barometer's metres for each row, and `elevations` those of each column's floor. The
     barometer's zero is unknown and drifts with the weather, so it is part of the state.
     """
-    if heights is None:
-        zeros = np.zeros(1)
-    else:
+    # On the grain, or rounding would favour some floors over others.
+    elevations = np.rint(elevations / _GRAIN) * _GRAIN
+    zeros = np.zeros(1)
+    if heights is not None:
         zeros = np.arange(heights.min() - elevations.max(), heights.max() - elevations.min() + _GRAIN, _GRAIN)
     expected = elevations[:, None] + zeros
     floors, columns = np.indices(expected.shape)
+    shifts = np.arange(-_MOST_STOREY_ERROR, _MOST_STOREY_ERROR + 1)[:, None, None]
+    shifted = np.clip(columns + shifts, 0, len(zeros) - 1)
+    staying = floors * len(zeros) + shifted
     best = np.zeros(expected.shape)
     came_from = np.empty((len(evidence), *expected.shape), dtype=np.min_scalar_type(expected.size))
     for row, of_floors in enumerate(evidence):
-        origins = np.stack(
-            [
-                floors * len(zeros) + columns,
-                best.argmax(axis=0) * len(zeros) + columns,
-                floors * len(zeros) + np.maximum(columns - 1, 0),
-                floors * len(zeros) + np.minimum(columns + 1, len(zeros) - 1),
-            ]
-        )
-        options = best.take(origins) - np.array([0, _FLOOR_CHANGE, _ZERO_SHIFT, _ZERO_SHIFT])[:, None, None]
-        came_from[row] = origins[options.argmax(axis=0), floors, columns]
+        changing = best.argmax(axis=0)[shifted] * len(zeros) + shifted
+        origins = np.stack([staying, changing])
+        costs = np.where(origins == staying, _ZERO_SHIFT * np.abs(shifts), _FLOOR_CHANGE + np.abs(shifts))
+        options = (best.take(origins) - costs).reshape(-1, *expected.shape)
+        came_from[row] = origins.reshape(options.shape)[options.argmax(axis=0), floors, columns]
         best = options.max(axis=0) + of_floors[:, None]
         if heights is not None:
             best -= np.minimum(((heights[row] - expected) / _SCATTER) ** 2 / 2, _MOST_MISFIT)
