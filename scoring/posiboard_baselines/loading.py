@@ -17,8 +17,8 @@ from posiboard_scoring.logfile.reader import Logfile, logfile_paths, read_logfil
 from posiboard_scoring.track import Track
 from posiboard_scoring.truth import read_truth_csv, truth_logfile_name
 
-#: About this many bytes of logfiles stay in memory. The rest are read again when they are needed.
-KEPT_BYTES = 180_000_000
+#: Logfiles of up to this many bytes in all stay in memory. More are read again whenever they are needed.
+KEPT_BYTES = 120_000_000
 LONGEST_HOURS = 24
 
 
@@ -33,8 +33,8 @@ def load_task(
 ) -> Task:
     floor_maps = () if maps is None else _floor_maps(maps)
     training_paths, paths = _logfiles_in(train), _logfiles_in(logfiles)
-    largest = max(path.stat().st_size for path in training_paths + paths)
-    read = lru_cache(maxsize=max(KEPT_BYTES // max(largest, 1), 1))(read_logfile)
+    fit_in_memory = sum(path.stat().st_size for path in training_paths + paths) <= KEPT_BYTES
+    read = lru_cache(maxsize=None if fit_in_memory else 1)(read_logfile)
 
     surveyed = [
         (_recording(path, read), landmarks)
