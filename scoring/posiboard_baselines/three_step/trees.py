@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from posiboard_baselines.radio.distances import strengths
@@ -13,6 +14,7 @@ from posiboard_scoring.track import Floats, Integers
 _COPIES = 10
 #: These bound time and memory, however many scans, transmitters and levels there are.
 _MOST_SCANS, _MOST_READINGS, _MOST_LEAF_VOTES = 16_000, 16_000_000, 100_000
+_BATCHES = 8
 #: Metres within which trees count as agreeing.
 _AGREEMENT = 3.0
 
@@ -44,7 +46,8 @@ class Trees:
     ) -> None:
         size = min(_COPIES * len(rss), _MOST_SCANS, _MOST_READINGS // rss.shape[1])
         rows = np.resize(rng.permutation(len(rss)), size)
-        features = _features(_as_other_phones_hear(rss[rows], rng))
+        batches = np.array_split(rows, _BATCHES)
+        features = np.concatenate([_features(_as_other_phones_hear(rss[batch], rng)) for batch in batches])
         forest = {"max_features": "sqrt", "random_state": int(rng.integers(2**31))}
         self._levels = levels
         self._position = RandomForestRegressor(count, **forest).fit(features, xy[rows])
@@ -54,7 +57,7 @@ class Trees:
         )
 
     def place(self, rss: Readings) -> Fixes:
-        features = _features(rss)
+        features = _features(rss).astype(np.float32)
         votes = np.zeros((len(rss), self._levels))
         votes[:, self._level.classes_] = self._level.predict_proba(features)
         xy = _geometric_median(np.array([tree.predict(features) for tree in self._position.estimators_]))
@@ -69,10 +72,10 @@ def _as_other_phones_hear(rss: Readings, rng: np.random.Generator) -> Readings:
     return varied
 
 
-def _features(rss: Readings) -> Readings:
+def _features(rss: Readings) -> NDArray[np.uint8]:
     """Each strength, and how far it is below the scan's strongest, which the phone's gain leaves alone."""
-    strength = strengths(rss)
-    below = np.where(strength > 0, strength.max(axis=1, keepdims=True) - strength, np.float32(100))
+    strength = np.rint(strengths(rss)).astype(np.uint8)
+    below = np.where(strength > 0, strength.max(axis=1, keepdims=True) - strength, np.uint8(255))
     return np.hstack([strength, below])
 
 
