@@ -1,7 +1,7 @@
 """The measures that papers report of a submission, overall and by logfile, building, floor and phone."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -19,17 +19,22 @@ class Walk:
     estimates: Track
     landmarks: Track
     errors: PointErrors
-    phone: str | None = None
+    phone: str = ""
     #: (start, end) of each long wait for a Wi-Fi scan, in seconds on the logfile's clock.
-    wifi_gaps: Sequence[tuple[float, float]] = field(default_factory=tuple)
+    wifi_gaps: Sequence[tuple[float, float]] = ()
 
 
 #: Walks by the name of their logfile.
 Walks = Mapping[str, Walk]
+#: The phone and the Wi-Fi gaps of each logfile that has a recording.
+Recordings = Mapping[str, tuple[str, Sequence[tuple[float, float]]]]
 
 
-def walks_of(estimates: Tracks, truth: Tracks, errors: ErrorsByLogfile) -> dict[str, Walk]:
-    return {name: Walk(estimates[name], truth[name], points) for name, points in errors.items()}
+def walks_of(estimates: Tracks, truth: Tracks, errors: ErrorsByLogfile, recordings: Recordings) -> Walks:
+    return {
+        name: Walk(estimates[name], truth[name], points, *recordings.get(name, ()))
+        for name, points in errors.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -69,10 +74,10 @@ def by_logfile(walks: Walks) -> dict[str, Statistics]:
     return {name: Statistics.of(walk.errors) for name, walk in walks.items()}
 
 
-def by_phone(walks: Walks) -> dict[str | None, Statistics]:
-    """None stands for the logfiles that name no phone."""
-    parts: dict[str | None, list[PointErrors]] = {}
-    for walk in sorted(walks.values(), key=lambda walk: (walk.phone is None, walk.phone)):
+def by_phone(walks: Walks) -> dict[str, Statistics]:
+    """The logfiles that name no phone come last, under an empty name."""
+    parts: dict[str, list[PointErrors]] = {}
+    for walk in sorted(walks.values(), key=lambda walk: (not walk.phone, walk.phone)):
         parts.setdefault(walk.phone, []).append(walk.errors)
     return {phone: Statistics.of(PointErrors.pool(errors)) for phone, errors in parts.items()}
 

@@ -85,14 +85,14 @@
       const heading = { text: title, subtitle: { text: rules && `Rules ${rules}`, font: { size: 11 } }, x: 0.01 };
       const layout = { ...plot.layout, template: template(PAPER), title: heading, margin: { t: 80 } };
       const filename = unescaped(title).toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "");
-      const size = { width: 960, height: (plot.layout.height ?? 450) + 80, scale: format === "png" ? 2 : 1 };
+      const size = { width: 960, height: plot.offsetHeight + 80, scale: format === "png" ? 2 : 1 };
       Plotly.downloadImage({ data: plot.data, layout, config: CONFIG }, { format, filename, ...size });
     };
     return button;
   }
 
   async function draw(element) {
-    const { data, layout: { updatemenus = [], ...layout } = {} } = await load(element);
+    const { data, layout: { updatemenus = [], height = 460, ...layout } = {} } = await load(element);
     const meta = layout.meta ?? {};
     for (const image of layout.images ?? []) {
       if (image.source.startsWith("#")) image.source = embedded(image.source.slice(1));
@@ -102,7 +102,7 @@
     const slider = meta.timeline?.time.length ? timeSlider(plot, meta.timeline, menus[0]) : [];
     const saves = ["svg", "png"].map((format) => saveButton(plot, format, meta));
     saves[0].style.marginLeft = "auto";
-    plot.style.height = `${layout.height ?? 450}px`;
+    plot.style.height = `${height}px`;
     element.classList.add("card");
     element.replaceChildren(make("div", { className: "row" }, ...menus, ...slider, ...saves), plot);
     await Plotly.newPlot(plot, data, { ...layout, template: template(pageColours()) }, CONFIG);

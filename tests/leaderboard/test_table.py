@@ -4,7 +4,7 @@ import re
 import pytest
 
 from posiboard.competitions.models import Team
-from posiboard.competitions.services.teams import set_team_status
+from posiboard.competitions.services.teams import change_profile, set_team_status
 from posiboard.leaderboard import listing
 from tests.leaderboard.reading import (
     API,
@@ -155,3 +155,13 @@ def test_a_team_has_one_colour_in_the_table_and_the_figures(client, phase):
     for url in (FIGURES[0], FIGURES[2]):
         traces = json.loads(client.get(url).content)["data"]
         assert [trace["line"]["color"] for trace in traces if trace["name"] == "A"] == [colour]
+
+
+def test_a_teams_method_and_paper_are_shown_as_text(client, phase):
+    client.get(PAGE)
+    change_profile(
+        Team.objects.get(name="A"), method="<i>PDR</i>", description="", paper="https://example.org/a"
+    )
+    page = client.get(PAGE).text
+    assert "A<small>&lt;i&gt;PDR&lt;/i&gt;</small>" in page
+    assert 'href="https://example.org/a"' in page

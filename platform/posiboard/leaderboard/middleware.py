@@ -1,30 +1,29 @@
 """Answers anonymous readers of a leaderboard from stored replies, with one query and no other middleware.
 
 A reply is stored as it left the whole stack, security headers included. It is used again only while its
-phase's row is as it was before the reply was made, and no phase of its competition has since opened, closed
-or been revealed.
+phase has the results version that it had before the reply was made, and no phase of its competition has
+since opened, closed or been revealed.
 """
 
+import re
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotModified
-from django.urls import Resolver404, resolve
 from django.utils import timezone
 
+from posiboard.competitions.models import Phase
 from posiboard.leaderboard.replies import BoardReply, is_known_to
+from posiboard.leaderboard.versions import ResultsVersions
 
 _MOST_REPLIES, _MOST_BYTES = 500, 32_000_000
+_BOARD_PATH = re.compile(r"(?:/api/v1)?/competitions/([\w-]+)(?:/phases)?/([\w-]+)/leaderboard")
 _OF_THE_BODY = ("Content-Length", "Content-Type")
-_STAMP = """
-    SELECT p.id, p.results_version, p.kind, p.results, p.reveals, p.tries, c.published, c.truth_released
-    FROM competitions_phase p JOIN competitions_competition c ON c.id = p.competition_id
-    WHERE c.slug = %s AND p.slug = %s
-"""
 
 #: Scheme, host and path. The first two were checked on the way to the stored reply.
 _Address = tuple[str | None, str | None, str]
@@ -32,11 +31,15 @@ _Address = tuple[str | None, str | None, str]
 
 @dataclass(frozen=True)
 class _Stored:
-    slugs: tuple[str, str]
-    stamp: object
+    phase_id: int
+    results_version: int
     until: datetime | None
     content: bytes
     headers: dict[str, str]
+
+    def is_current(self, versions: ResultsVersions) -> bool:
+        unchanged = versions.of(self.phase_id) == self.results_version
+        return unchanged and (self.until is None or timezone.now() < self.until)
 
     def reply(self, request: HttpRequest) -> HttpResponse:
         if is_known_to(request, self.headers["ETag"]):
@@ -49,22 +52,24 @@ class StoredBoardMiddleware:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
         self._stored: dict[_Address, _Stored] = {}
+        self._versions = ResultsVersions()
         self._storing = threading.Lock()
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        if "/leaderboard" not in request.path_info or not _is_plain(request):
+        if not (slugs := _BOARD_PATH.match(request.path_info)) or not _is_plain(request):
             return self.get_response(request)
         address = (request.scheme, request.META.get("HTTP_HOST"), request.path_info)
-        stored, started = self._stored.get(address), timezone.now()
-        slugs = stored.slugs if stored else _slugs_in(request.path_info)
-        if slugs is None or (stamp := _stamp(slugs)) is None:
-            return self.get_response(request)
-        if stored and stored.stamp == stamp and (stored.until is None or started < stored.until):
-            return stored.reply(request)
+        stored, started, version = self._stored.get(address), timezone.now(), None
+        # It is for the view to say that the database is down.
+        with suppress(Error):
+            if stored and stored.is_current(self._versions):
+                return stored.reply(request)
+            phases = Phase.objects.filter(competition__slug=slugs[1], slug=slugs[2])
+            version = phases.values_list("pk", "results_version").first()
         response = self.get_response(request)
-        if isinstance(response, BoardReply) and response.is_current and not response.cookies:
+        if version and isinstance(response, BoardReply) and response.is_current and not response.cookies:
             until = min((moment for moment in response.changes if moment >= started), default=None)
-            self._store(address, _Stored(slugs, stamp, until, response.content, dict(response.headers)))
+            self._store(address, _Stored(*version, until, response.content, dict(response.headers)))
         return response
 
     def _store(self, address: _Address, stored: _Stored) -> None:
@@ -84,22 +89,3 @@ def _is_plain(request: HttpRequest) -> bool:
         meta.get("HTTP_AUTHORIZATION") or settings.SESSION_COOKIE_NAME in cookies or "messages" in cookies
     )
     return request.method == "GET" and not personal and not meta.get("QUERY_STRING")
-
-
-def _slugs_in(path: str) -> tuple[str, str] | None:
-    try:
-        match = resolve(path)
-    except Resolver404:
-        return None
-    names = match.kwargs
-    return (names["slug"], names["phase"]) if match.app_name == "leaderboard" and "phase" in names else None
-
-
-def _stamp(slugs: tuple[str, str]) -> object:
-    """None where the view must say what is wrong."""
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute(_STAMP, slugs)
-            return cursor.fetchone()
-    except Error:
-        return None

@@ -1,6 +1,5 @@
 """A submission's report, for those who may see the truth."""
 
-from dataclasses import replace
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
@@ -19,7 +18,7 @@ from posiboard.submissions.packing import unpack_errors
 from posiboard.submissions.results import estimates_of, shown_evaluations
 from posiboard_scoring.floormap import FloorMap
 from posiboard_scoring.report.submission import Report
-from posiboard_scoring.statistics import Walk
+from posiboard_scoring.statistics import walks_of
 from posiboard_scoring.track import Tracks
 
 
@@ -44,15 +43,10 @@ def report_of(submission: Submission) -> Report | None:
     evaluation = shown_evaluations(phase).filter(submission=submission, score__isnull=False).first()
     if evaluation is None:
         return None
-    (rules, truth), estimates = rules_and_truth(evaluation.revision_id), estimates_of(submission)
-    walks = {
-        name: Walk(estimates[name], truth[name], points)
-        for name, points in unpack_errors(evaluation.points).items()
-    }
-    for name, phone, gaps in (
-        logfiles_of(phase).filter(name__in=walks).values_list("name", "phone", "wifi_gaps")
-    ):
-        walks[name] = replace(walks[name], phone=phone or None, wifi_gaps=gaps)
+    rules, truth = rules_and_truth(evaluation.revision_id)
+    logfiles = logfiles_of(phase).values_list("name", "phone", "wifi_gaps")
+    recordings = {name: (phone, gaps) for name, phone, gaps in logfiles}
+    walks = walks_of(estimates_of(submission), truth, unpack_errors(evaluation.points), recordings)
     return Report(submission.team.name, walks, rules, lines_of(phase.competition))
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -20,6 +20,7 @@ from posiboard.submissions.models import Evaluation
 from posiboard.submissions.packing import unpack_errors
 from posiboard.submissions.results import shown_evaluations, shown_rules
 from posiboard_scoring.board_json import board_json
+from posiboard_scoring.evaluation import ErrorsByLogfile
 from posiboard_scoring.exports.table import Table
 from posiboard_scoring.figures.board import ScoreAt, cdf_figure, heat_map_figure, history_figure
 from posiboard_scoring.figures.style import Figure, TeamLines, team_lines
@@ -42,6 +43,15 @@ class Source(NamedTuple):
     team_status: str
 
 
+class Profile(NamedTuple):
+    """What a team says of itself."""
+
+    name: str
+    method: str
+    description: str
+    paper: str
+
+
 class _Scored(NamedTuple):
     source: Source
     received: datetime
@@ -58,6 +68,8 @@ class Snapshot:
     #: The leaderboard JSON. The page and the exports are made from it.
     shown: dict[str, Any]
     lines: TeamLines = field(default_factory=dict)
+    #: Of the teams that have said anything.
+    profiles: Mapping[str, Profile] = field(default_factory=dict)
     #: Rounded as the level asks.
     history: Sequence[ScoreAt] = ()
     sources: frozenset[Source] = frozenset()
@@ -147,7 +159,9 @@ def lines_of(competition: Competition) -> TeamLines:
 
 def empty_snapshot(phase: Phase, level: Disclosure) -> Snapshot:
     board = build_board([], phase.competition.rules)
-    shown = board_json(board) | ({"rules": {}} if level == Disclosure.SEALED else {})
+    shown = board_json(board)
+    if level == Disclosure.SEALED:
+        shown["rules"] = {}
     return Snapshot(phase.results_version, level, board, shown)
 
 
@@ -174,6 +188,7 @@ def build_snapshot(phase: Phase, level: Disclosure) -> Snapshot:
     teams, baselines = entries(Team.Status.APPROVED), entries(Team.Status.BASELINE)
     board = build_board(teams, rules, baselines=baselines, score_decimals=score_decimals)
     shown = board_json(board, decimals=decimals, score_only=level == Disclosure.SCORE)
+    described = phase.competition.teams.exclude(method="", description="", paper="")
     return Snapshot(
         phase.results_version,
         level,
@@ -181,6 +196,7 @@ def build_snapshot(phase: Phase, level: Disclosure) -> Snapshot:
         shown if level == Disclosure.SCORE else with_intervals(shown, board, decimals),
         # A team that was renamed a moment ago is on the board under its old name.
         lines={**team_lines(each.team for each in loaded), **lines_of(phase.competition)},
+        profiles={each[0]: Profile(*each) for each in described.values_list(*Profile._fields)},
         history=[score_at(each) for each in scored if each.source.team_status == Team.Status.APPROVED],
         sources=frozenset(each.source for each in scored),
         begun=begun,
@@ -204,7 +220,8 @@ def _contenders(scored: Sequence[_Scored], decimals: int | None) -> list[_Scored
 
 def _load(scored: Sequence[_Scored]) -> dict[Source, Entry]:
     """In the order given."""
-    wanted, stored = (each.source.evaluation_id for each in scored), {}
+    wanted = (each.source.evaluation_id for each in scored)
+    stored: dict[int, tuple[ErrorsByLogfile, UUID]] = {}
     while some := list(islice(wanted, _ROWS_AT_ONCE)):
         rows = Evaluation.objects.filter(pk__in=some).values_list("pk", "points", "submission_id")
         stored |= {pk: (unpack_errors(points), submission_id) for pk, points, submission_id in rows}

@@ -94,7 +94,7 @@ def _tabular(table: Table, columns: Sequence[Column], rows: Sequence[tuple[str, 
         yield _line("", "", *(_spanning(name or "Overall", width) for name, width in groups))
         ends = [2 + sum(width for _, width in groups[:count]) for count in range(len(groups) + 1)]
         yield "".join(rf"\cmidrule(lr){{{ends[i] + 1}-{ends[i + 1]}}}" for i in range(len(groups)))
-    yield _line("Rank", "Team", *(latex_text(f"{column.title} ({column.unit})") for column in columns))
+    yield _line("Rank", "Team", *(latex_text(f"{table.title(column)} ({column.unit})") for column in columns))
     for kind, section in groupby(rows, key=lambda each: each[0]):
         yield r"\midrule"
         for _, row in section:

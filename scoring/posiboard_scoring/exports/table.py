@@ -14,8 +14,6 @@ from posiboard_scoring.ranking import FUSION_TITLES
 Json = Mapping[str, Any]
 Measure = Literal["score", "mean", "floor_hit_rate"]
 
-_TITLES = {"score": "Score", "mean": "Mean", "floor_hit_rate": "Floor"}
-
 
 @dataclass(frozen=True)
 class Column:
@@ -26,10 +24,6 @@ class Column:
     @property
     def key(self) -> str:
         return self.measure if self.logfile is None else f"{self.logfile}_{self.measure}"
-
-    @property
-    def title(self) -> str:
-        return _TITLES[self.measure]
 
     @property
     def higher_is_better(self) -> bool:
@@ -101,6 +95,11 @@ class Table:
             column: sorted(value for row in self.teams if (value := column.value(row)) is not None)
             for column in self.columns
         }
+
+    def title(self, column: Column) -> str:
+        percentile = self.board.get("rules", {}).get("percentile", 75)
+        score = "3rd quartile" if percentile == 75 else f"Percentile {percentile:g}"
+        return {"score": score, "mean": "Mean", "floor_hit_rate": "Floor"}[column.measure]
 
     def text(self, value: float) -> str:
         return f"{value:.{self.decimals}f}"

@@ -1,7 +1,7 @@
 """Figures of a whole leaderboard."""
 
-from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from posiboard_scoring.exports.table import Column, Json, Table
 from posiboard_scoring.figures.style import (
     FAINT,
+    INK,
     NEUTRAL,
     SCALE,
     Figure,
@@ -24,7 +25,8 @@ from posiboard_scoring.track import Floats
 
 #: More lines than this cannot be told apart.
 NAMED_TEAMS = 16
-HEAT_MAP_TEAMS = 50
+HEAT_MAP_TEAMS = 30
+_TEAMS_IN_HISTORY = 8
 _EVERY_FIFTH = np.arange(5.0, 101, 5)
 _FUSION_DASHES = {"best_xy": "solid", "best_floor": "dash"}
 _CDF_HOVER = "%{y:.0f} % within %{x} m"
@@ -58,8 +60,9 @@ def cdf_figure(board: Board, lines: TeamLines, *, coarse: bool = False) -> Figur
     named, others = board.rows[:NAMED_TEAMS], board.rows[NAMED_TEAMS:]
     data = [
         *([_unnamed_curves(others)] if others else []),
-        *(curve(row, **lines[row.team]) for row in named),
-        *(curve(row, color=NEUTRAL, width=3, dash=_FUSION_DASHES[key]) for key, row in board.fusions.items()),
+        # The teams are drawn over the fusions, which often run along the best of them.
+        *(curve(row, **lines[row.team]) | {"zorder": 1} for row in named),
+        *(curve(row, color=NEUTRAL, dash=_FUSION_DASHES[key]) for key, row in board.fusions.items()),
         *(curve(row, **{**lines[row.team], "dash": "dot"}) for row in board.baselines),
     ]
     rules = board.rules
@@ -81,7 +84,6 @@ def cdf_figure(board: Board, lines: TeamLines, *, coarse: bool = False) -> Figur
         yaxis=axis("Landmarks within that error (%)", range=[0, 101], dtick=25),
         shapes=[mark],
         showlegend=True,
-        height=460,
     )
 
 
@@ -120,6 +122,7 @@ def heat_map_figure(board: Json, rules: Rules) -> Figure:
     names = [plain(row["team"]) for row in rows]
     columns = [Column("mean", name) for name in table.logfiles]
     means = np.array([[column.value(row) for column in columns] for row in rows], dtype=np.float64)
+    of_teams = means[: len(table.teams[:HEAT_MAP_TEAMS]) or None]
     cells = {
         "type": "heatmap",
         "z": numbers(means),
@@ -128,43 +131,50 @@ def heat_map_figure(board: Json, rules: Rules) -> Figure:
         "colorscale": SCALE,
         "zmin": 0,
         # One lost team would otherwise leave all the others the same colour.
-        "zmax": int(np.nanpercentile(means, 90)) + 1 if means.size else 1,
+        "zmax": int(np.nanpercentile(of_teams, 90)) + 1 if means.size else 1,
         "colorbar": {"title": {"text": "m"}, "thickness": 12, "outlinewidth": 0},
         "hovertemplate": "%{text}<br>%{x}: %{z:.2f} m<extra></extra>",
         "texttemplate": "%{z:.1f}" if len(columns) <= 16 else "",
+        "textfont": {"color": INK},
         "hoverongaps": False,
         "xgap": 2,
         "ygap": 2,
     }
-    places = list(range(len(rows)))
+    ticks = {"tickvals": list(range(len(rows))), "ticktext": [plain(_short(row["team"])) for row in rows]}
     return figure(
         [cells],
         "Mean error by team and logfile",
         rules,
         xaxis={"type": "category", "showgrid": False},
-        yaxis={"tickvals": places, "ticktext": names, "autorange": "reversed", "showgrid": False},
-        height=120 + max(26 * len(rows), 180),
+        yaxis={**ticks, "autorange": "reversed", "showgrid": False},
+        height=120 + max(24 * len(rows), 160),
     )
 
 
-def history_figure(scores: Iterable[ScoreAt], lines: TeamLines, rules: Rules) -> Figure:
+def _short(name: str) -> str:
+    """Leaves room for the cells on a phone."""
+    return name if len(name) <= 22 else f"{name[:21]}\N{HORIZONTAL ELLIPSIS}"
+
+
+def history_figure(scores: Sequence[ScoreAt], lines: TeamLines, rules: Rules) -> Figure:
     """Each leading team's best score so far, and the best of all. Scores come in order of time."""
     steps: dict[str, list[ScoreAt]] = {}
     records: list[ScoreAt] = []
-    latest = None
     for each in scores:
-        latest = each.time
         for improvements in (steps.setdefault(each.team, []), records):
             if not improvements or each.score < improvements[-1].score:
                 improvements.append(each)
 
+    first, last = (scores[0].time, scores[-1].time) if scores else (datetime.now(UTC),) * 2
+    margin = max((last - first) / 20, timedelta(minutes=1))
+
     def line(name: str, improvements: Sequence[ScoreAt], **style: object) -> dict[str, Any]:
-        times = [*(each.time for each in improvements), latest or improvements[-1].time]
+        times = [*(each.time for each in improvements), last + margin]
         return {
             "type": "scatter",
             "mode": "lines+markers",
             "name": plain(name),
-            "x": [f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S}" for time in times],
+            "x": [_utc(time) for time in times],
             "y": [each.score for each in (*improvements, improvements[-1])],
             "line": {"shape": "hv", **style},
             # The last point only carries the line on to the end.
@@ -172,14 +182,20 @@ def history_figure(scores: Iterable[ScoreAt], lines: TeamLines, rules: Rules) ->
             "hovertemplate": "%{y} m on %{x}",
         }
 
-    leading = sorted(steps, key=lambda team: (steps[team][-1].score, steps[team][-1].time))[:NAMED_TEAMS]
+    leading = sorted(steps, key=lambda team: (steps[team][-1].score, steps[team][-1].time))[
+        :_TEAMS_IN_HISTORY
+    ]
     data = [line("Best of all", records, color=FAINT, width=10)] if records else []
     data += [line(team, steps[team], **lines[team]) for team in leading]
     return figure(
         data,
         "Best score over time",
         rules,
-        xaxis=axis("Received (UTC)", type="date"),
+        xaxis=axis("Received (UTC)", type="date", range=[_utc(first - margin), _utc(last + margin)]),
         yaxis=axis("Score (m)", rangemode="tozero"),
         showlegend=True,
     )
+
+
+def _utc(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S}"

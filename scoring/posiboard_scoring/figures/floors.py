@@ -179,7 +179,7 @@ class Floors:
             "sizey": height,
             "sizing": "stretch",
             "layer": "below",
-            "opacity": 0.75,
+            "opacity": 0.55,
         }
 
 
@@ -216,15 +216,21 @@ def _label(view: View, several_buildings: bool) -> str:
 def _axes(view: View) -> dict[str, Any]:
     def extent(values: Floats) -> list[float]:
         low, high = (float(values.min()), float(values.max())) if len(values) else (0, 0)
-        margin = 5 + 0.1 * (high - low)
+        margin = 3 + 0.03 * (high - low)
         return numbers([low - margin, high + margin])
 
     x, y = (np.concatenate(values) for values in zip(*view.framed, strict=True))
+    width, height = _size(view.plan)
+    # The whole plan, unless the walk would be lost on it.
+    if view.plan and len(x) and max(width, height) < 4 * max(np.ptp(x), np.ptp(y), 25):
+        x, y = np.append(x, [0, width]), np.append(y, [0, height])
     across, up = ("Across the plan (m)", "Up the plan (m)") if view.plan else ("East (m)", "North (m)")
     lines = {"showgrid": view.plan is None, "zeroline": False}
     return {
         "xaxis": axis(across, range=extent(x), **lines),
         "yaxis": axis(up, range=extent(y), scaleanchor="x", **lines),
+        # Plans are drawn for paper, so they get white also on a dark page.
+        "plot_bgcolor": "white" if view.plan else None,
     }
 
 

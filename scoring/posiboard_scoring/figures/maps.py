@@ -9,7 +9,7 @@ import numpy as np
 
 from posiboard_scoring.evaluation import ErrorsByLogfile, match
 from posiboard_scoring.figures.floors import Floors, PlanSource, data_uri
-from posiboard_scoring.figures.style import COLOURS, NEUTRAL, SCALE, Figure, numbers, plain
+from posiboard_scoring.figures.style import COLOURS, INK, NEUTRAL, SCALE, Figure, numbers, plain
 from posiboard_scoring.floormap import FloorMap
 from posiboard_scoring.rules import Rules
 from posiboard_scoring.statistics import Walk
@@ -86,7 +86,7 @@ def walk_figure(
             f"estimated on floor {matched.floor[row]}"
             for row in rows
         ]
-        marker = {**_LANDMARK, "color": "#24292f"}
+        marker = {**_LANDMARK, "color": INK}
         floors.add(view, landmarks.points(rows) | {"name": "Landmarks", "marker": marker, "text": labels})
     return floors.figure(title, rules, followed=estimates, colour=colour, showlegend=True)
 
@@ -122,7 +122,7 @@ def trouble_figure(
                 "coloraxis": "coloraxis",
                 "size": numbers(7 + 3 * np.sqrt(np.minimum(median[rows], 40)), 1),
                 "opacity": 0.9,
-                "line": {"color": "white", "width": 1},
+                "line": {"color": INK, "width": 1},
             }
             floors.add(view, placed.points(rows) | {"marker": marker, "text": labels})
     scale = {

@@ -18,8 +18,9 @@ TeamLines = Mapping[str, Mapping[str, str]]
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999933", "#aa4499")
 NEUTRAL = "#7d8590"
 FAINT = "rgba(125,133,144,0.25)"
-#: For errors. Its lightness rises steadily, so it also reads in grey.
-SCALE = "Viridis"
+INK = "#16202e"
+#: For errors. It darkens steadily, so it also reads in grey, and INK is legible on all of it.
+SCALE = [[0, "#fff6e3"], [0.5, "#fdb96e"], [1, "#ea6a32"]]
 _DASHES = ("solid", "dash", "dashdot", "longdash", "longdashdot")
 
 
@@ -56,4 +57,4 @@ def figure(data: Iterable[dict[str, Any]], title: str, rules: Rules | None = Non
         "rules": plain(rules.describe()) if rules else "",
         **layout.pop("meta", {}),
     }
-    return {"data": list(data), "layout": {"height": 420, "meta": meta, **layout}}
+    return {"data": list(data), "layout": {"height": 460, "meta": meta, **layout}}

@@ -12,9 +12,10 @@ def timeline_figure(walk: Walk, colour: str, title: str, rules: Rules) -> Figure
     times, estimates = numbers(walk.landmarks.time), walk.estimates
     corners = np.union1d([0, len(estimates) - 1], np.flatnonzero(np.diff(estimates.floor)) + 1)
     metres = "%{y:.2f} m at %{x:.1f} s"
-    data = [
+    data: list[dict[str, object]] = [
         {
             "name": "Error",
+            "zorder": 1,
             "x": times,
             "y": numbers(walk.errors.error),
             "mode": "lines+markers",
@@ -71,5 +72,4 @@ def timeline_figure(walk: Walk, colour: str, title: str, rules: Rules) -> Figure
         yaxis=axis("Error (m)", domain=[0.36, 1], rangemode="tozero"),
         yaxis2=axis("Floor", domain=[0, 0.28], tickvals=floors, range=[floors[0] - 0.5, floors[-1] + 0.5]),
         shapes=gaps,
-        height=460,
     )

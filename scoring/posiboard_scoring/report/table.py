@@ -25,6 +25,7 @@ def table_html(
     rows: Sequence[Json] | None = None,
     sort_links: Mapping[str, SortLink] | None = None,
     team_urls: Mapping[str, str] | None = None,
+    methods: Mapping[str, str] | None = None,
     logfiles: bool = True,
 ) -> Markup:
     """`rows` are the teams to show, by default all. `sort_links` go by "rank", "team" and column keys."""
@@ -43,6 +44,7 @@ def table_html(
         lines=lines,
         sort_links=sort_links or {},
         team_urls=team_urls or {},
+        methods=methods or {},
     )
 
 

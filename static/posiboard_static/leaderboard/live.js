@@ -1,6 +1,6 @@
 // htmx asks for #board every few seconds. This leaves it alone unless it has changed, and keeps its scroll position.
 (() => {
-  let scrolled = 0;
+  let scrolled = {};
   const scroller = () => document.querySelector("#board .table");
 
   document.addEventListener("htmx:beforeRequest", (event) => {
@@ -13,10 +13,10 @@
     // A reveal, a deadline or a first result also changes the page around the board.
     if (state && state !== target.dataset.state) location.reload();
     detail.shouldSwap = state === target.dataset.state && digest !== target.dataset.digest;
-    scrolled = scroller()?.scrollLeft ?? 0;
+    scrolled = { left: scroller()?.scrollLeft, top: scroller()?.scrollTop };
     // Holds the page's length while the new figures are drawn.
     if (detail.shouldSwap) document.body.style.minHeight = `${document.body.offsetHeight}px`;
   });
 
-  document.addEventListener("htmx:afterSwap", () => scroller()?.scrollTo(scrolled, 0));
+  document.addEventListener("htmx:afterSwap", () => scroller()?.scrollTo(scrolled));
 })();

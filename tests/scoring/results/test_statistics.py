@@ -60,7 +60,7 @@ def test_breakdowns_pool_the_landmarks_of_each_group():
     assert summary(statistics.by_logfile(walks)) == {"a": (4, 1), "b": (2, 4), "c": (1, 6)}
     assert summary(statistics.by_floor(walks)) == {0: (3, 1), 1: (3, 3), 2: (1, 6)}
     assert summary(statistics.by_building(walks)) == {10: (4, 1), 20: (2, 4)}
-    assert summary(statistics.by_phone(walks)) == {"S4": (6, 2), None: (1, 6)}
+    assert summary(statistics.by_phone(walks)) == {"S4": (6, 2), "": (1, 6)}
 
 
 def test_the_confusion_matrix_has_a_column_for_a_floor_that_does_not_exist():

@@ -27,18 +27,27 @@ def page(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
     reading = Reading.of(request, request.user, slug, phase)
     snapshot, listing = reading.snapshot, Listing.of(reading.snapshot.table, request.GET.dict())
     rows = listing.page()
+    names = [row["team"] for row in (*rows, *snapshot.table.baselines)]
+    profiles = [snapshot.profiles[name] for name in names if name in snapshot.profiles]
 
     def table() -> str:
         reports = snapshot.once("reports", snapshot.counted_submissions)
-        names = (row["team"] for row in (*rows, *snapshot.table.baselines))
-        urls = {name: reverse("leaderboard:report", args=[reports[name]]) for name in names if reports}
-        links = listing.sort_links()
-        return table_html(snapshot.table, snapshot.lines, rows=list(rows), sort_links=links, team_urls=urls)
+        return table_html(
+            snapshot.table,
+            snapshot.lines,
+            rows=list(rows),
+            sort_links=listing.sort_links(),
+            team_urls={
+                name: reverse("leaderboard:report", args=[reports[name]]) for name in names if reports
+            },
+            methods={profile.name: profile.method for profile in profiles},
+        )
 
     return _render(
         reading,
         "page",
         table=table() if request.GET else snapshot.once("table", table),
+        profiles=[profile for profile in profiles if profile.description or profile.paper],
         listing=listing,
         rows=rows,
         previous_url=listing.url(page=rows.number - 1),
@@ -58,7 +67,7 @@ def projector(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
 
 @require_safe
 @xframe_options_exempt
-@csp_replace({"frame-ancestors": ["*"]})  # type: ignore[untyped-decorator]
+@csp_replace({"frame-ancestors": ["*"]})  # type: ignore[arg-type]
 def embed(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
     """Any site may frame this, as it is the same for everyone and has no form."""
     reading = Reading.public(request, slug, phase)
@@ -87,7 +96,7 @@ def compare(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
         **choice,
         comparison=comparison,
         better=first if comparison.difference < 0 else second,
-        table=table_html(Table(pair | {"fusions": {}}), snapshot.lines),
+        table=table_html(Table(snapshot.shown | pair | {"fusions": {}}), snapshot.lines),
         figure=snapshot.comparison_figure(first, second),
     )
 

@@ -1,0 +1,47 @@
+"""Scores files on disk as `offline.score_files` does, and keeps the walks for a report or an export."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from posiboard_scoring.errors import InputError
+from posiboard_scoring.logfile.publishing import survey
+from posiboard_scoring.logfile.reader import logfile_paths
+from posiboard_scoring.offline import Location, Submissions, score_entries
+from posiboard_scoring.ranking import Board, build_board
+from posiboard_scoring.rules import IPIN2016, Rules
+from posiboard_scoring.statistics import Recordings, Walks, walks_of
+from posiboard_scoring.truth import load_truth
+
+
+class ScoredFiles(NamedTuple):
+    board: Board
+    #: By team, in the order given.
+    walks: Mapping[str, Walks]
+
+
+def score_with_walks(
+    submissions: Submissions,
+    truth: Location,
+    rules: Rules = IPIN2016,
+    *,
+    train: Location | None = None,
+    warn: Callable[[str], object] = warnings.warn,
+) -> ScoredFiles:
+    landmarks, site = load_truth(truth, train, warn=warn)
+    entries = score_entries(submissions, landmarks, site, rules, warn)
+    recordings = _recordings(Path(truth))
+    walks = {each.team: walks_of(each.key.estimates, landmarks, each.errors, recordings) for each in entries}
+    return ScoredFiles(build_board(entries, rules), walks)
+
+
+def _recordings(truth: Path) -> Recordings:
+    recordings = {}
+    for path in logfile_paths(truth):
+        # All of these have been read as ground truth. One that holds no sensor has no phone and no Wi-Fi.
+        with path.open("rb") as file, suppress(InputError):
+            found = survey(file, name=path.name)
+            recordings[path.stem] = (found.phone, found.wifi_gaps)
+    return recordings
