@@ -7,29 +7,43 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.http.request import split_domain_port
 
 import posiboard_static
 import posiboard_templates
+from posiboard import environment
 from posiboard.data_folder import data_folder, kept_secret
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
 env.prefix = "POSIBOARD_"
-MEGABYTE = 1_000_000
 
 DATA_DIR = data_folder()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-SECRET_KEY = env.str("SECRET_KEY", "") or kept_secret(DATA_DIR / "secret-key")
+SECRET_KEY = environment.text("SECRET_KEY") or kept_secret(DATA_DIR / "secret-key")
 DEBUG = env.bool("DEBUG", False)
 
-SITE_URL = (env.str("URL", "") or "http://127.0.0.1:8000").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(SITE_URL).hostname]
+SITE_URL = environment.site_url()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", split_domain_port(urlsplit(SITE_URL).netloc)[0]]
+#: The only senders whose X-Forwarded-For and X-Forwarded-Proto count.
+TRUSTED_PROXIES = environment.trusted_proxies()
+METRICS_TOKEN = environment.text("METRICS_TOKEN")
 
-SUBMISSION_LIMIT = env.int("SUBMISSION_LIMIT_MB", 100) * MEGABYTE
-LOGFILE_LIMIT = env.int("LOGFILE_LIMIT_MB", 1000) * MEGABYTE
+BEHIND_TLS = SITE_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = BEHIND_TLS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = BEHIND_TLS
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if BEHIND_TLS else 0
+SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+# These two are also asked from behind the proxy.
+SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+
+SUBMISSION_LIMIT = environment.megabytes("SUBMISSION_LIMIT_MB", 100)
+LOGFILE_LIMIT = environment.megabytes("LOGFILE_LIMIT_MB", 1000)
 #: For a bundle or a ZIP of logfiles, also once unpacked.
-BUNDLE_LIMIT = env.int("BUNDLE_LIMIT_MB", 20_000) * MEGABYTE
+BUNDLE_LIMIT = environment.megabytes("BUNDLE_LIMIT_MB", 20_000)
 UPLOADS_A_MINUTE = 60
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
 
 INSTALLED_APPS = [
     "posiboard.core",
@@ -66,7 +80,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "posiboard.core.middleware.RefusalMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.common.CommonMiddleware",
+    "posiboard.core.middleware.SlashMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -78,33 +92,21 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-DATABASES: dict[str, dict[str, Any]]
-if database_url := env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db_url_config(database_url)}
-else:
-    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "posiboard.sqlite3"}}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    # SQLite ignores select_for_update, so each transaction takes the write lock at its start.
-    DATABASES["default"]["CONN_MAX_AGE"] = None
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+DATABASES = {"default": environment.database(DATA_DIR)}
+CACHES = {
+    # In the database, so that the limits on sign-ins hold across processes. A full cache forgets some.
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 50_000},
     }
-else:
-    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 12, "timeout": 5}
-# In the database, so that the limits on sign-ins hold across processes.
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}}
+}
 
 #: Empty on the embedded site, where each worker has a broker in its own memory.
-BROKER_URL = env.str("BROKER_URL", "")
+BROKER_URL = environment.url("BROKER_URL", "redis", "rediss", "amqp", "amqps")
 
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {
-        "BACKEND": "posiboard.core.storage.DurableFolder",
-        "OPTIONS": {"location": DATA_DIR / "files"},
-    },
+    "default": environment.storage(DATA_DIR),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "/static/"
@@ -165,6 +167,7 @@ ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 MFA_TOTP_ISSUER = "Posiboard"
 MFA_TOTP_TOLERANCE = 1
 _orcid = {"client_id": env.str("ORCID_CLIENT_ID", ""), "secret": env.str("ORCID_SECRET", "")}
+SOCIALACCOUNT_ADAPTER = "posiboard.accounts.adapter.SocialAccountAdapter"
 SOCIALACCOUNT_PROVIDERS: dict[str, dict[str, Any]] = {
     "orcid": {
         "APPS": [_orcid] if _orcid["client_id"] else [],
@@ -203,9 +206,15 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "discreet": {
+            "()": "posiboard.core.logs.DiscreetFormatter",
+            "format": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    # Django logs each refused request with its path, and some paths are credentials.
-    "loggers": {"django": {"level": "ERROR"}},
+    # As warnings, these tell of every refused request, and of every lost connection with a traceback.
+    "loggers": {name: {"level": "ERROR"} for name in ("django", "celery", "kombu")},
 }

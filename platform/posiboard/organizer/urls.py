@@ -1,4 +1,73 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
+
+from posiboard.organizer.views import (
+    competition,
+    extras,
+    logfiles,
+    organizers,
+    phases,
+    results,
+    submissions,
+    teams,
+)
+
+_PHASE = [
+    path("", phases.change, name="phase"),
+    path("remove/", phases.remove, name="remove-phase"),
+    path("rescore/", results.rescore, name="rescore"),
+    path("reveal/", results.reveal, name="reveal"),
+    path("reveal/call-off/", results.call_off_reveal, name="call-off-reveal"),
+    path("baselines/", results.add_baseline, name="add-baseline"),
+    path("baselines/remove/", results.remove_baseline, name="remove-baseline"),
+]
+_LOGFILE = [
+    path("", logfiles.report, name="logfile"),
+    path("landmarks.json", logfiles.landmarks_figure, name="landmarks-figure"),
+    path("public-copy/", logfiles.public_copy, name="public-copy"),
+    path("approve-tag/", logfiles.approve_tag, name="approve-tag"),
+    path("remove/", logfiles.remove, name="remove-logfile"),
+]
+_COMPETITION = [
+    path("", competition.overview, name="checklist"),
+    path("publish/", competition.publish, name="publish"),
+    path("settings/", competition.settings, name="settings"),
+    path("announcements/", competition.announcements, name="announcements"),
+    path(
+        "announcements/<int:announcement_pk>/withdraw/",
+        competition.withdraw_announcement,
+        name="withdraw-announcement",
+    ),
+    path("audit/", competition.audit_log, name="audit"),
+    path("organizers/", organizers.listing, name="organizers"),
+    path("organizers/<int:user_pk>/remove/", organizers.remove, name="remove-organizer"),
+    path("invitations/<int:invitation_pk>/withdraw/", organizers.withdraw, name="withdraw-invitation"),
+    path("phases/", phases.listing, name="phases"),
+    path("add-phase/", phases.add, name="add-phase"),
+    path("phases/<slug:phase>/", include(_PHASE)),
+    path("logfiles/", logfiles.listing, name="logfiles"),
+    path("logfiles/<int:logfile_pk>/", include(_LOGFILE)),
+    path("landmarks/<int:landmark_pk>/", logfiles.landmark, name="landmark"),
+    path("files/", extras.listing, name="extras"),
+    path("files/<int:attachment_pk>/", extras.attachment, name="attachment"),
+    path("files/<int:attachment_pk>/remove/", extras.remove_attachment, name="remove-attachment"),
+    path("maps/<int:plan_pk>/", extras.plan, name="plan"),
+    path("maps/<int:plan_pk>/remove/", extras.remove_plan, name="remove-plan"),
+    path("teams/", teams.listing, name="teams"),
+    path("teams/<int:team_pk>/", teams.detail, name="team"),
+    path("teams/<int:team_pk>/decide/", teams.decide, name="decide"),
+    path("submissions/", submissions.listing, name="submissions"),
+    path("submissions/<uuid:submission_id>/", submissions.detail, name="submission"),
+    path("submissions/<uuid:submission_id>/file/", submissions.file, name="submission-file"),
+    path("results/", results.listing, name="results"),
+    path("release/", results.release, name="release"),
+    path("truth.zip", results.truth, name="truth"),
+    path("export.zip", results.export, name="export"),
+]
 
 app_name = "organizer"
-urlpatterns: list[URLPattern | URLResolver] = []
+urlpatterns = [
+    path("", competition.create, name="create"),
+    path("new/from-bundle/", competition.create_from_bundle, name="import"),
+    path("<slug:slug>/", include(_COMPETITION)),
+    path("invitation/accept/<slug:secret>/", organizers.accept, name="accept"),
+]

@@ -67,6 +67,7 @@ def add_baseline(phase: Phase, actor: User | None, method: str, **settings: Any)
 @transaction.atomic
 def remove_baseline(phase: Phase, actor: User | None, method: str) -> None:
     """A phase that is left with no submission is again as free to change as a new one."""
+    method_named(method)
     lock(phase)
     submissions = phase.submissions.filter(team__status=Team.Status.BASELINE, team__name=team_name(method))
     evaluations = Evaluation.objects.filter(submission__in=submissions)

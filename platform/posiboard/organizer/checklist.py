@@ -1,0 +1,75 @@
+"""What a competition still lacks, and what publishing would make public."""
+
+import hashlib
+from dataclasses import dataclass
+
+from posiboard.competitions.models import Competition
+from posiboard.datasets.models import Logfile
+from posiboard.datasets.selectors import role_of
+from posiboard.datasets.services.publishing import blockers
+
+
+@dataclass(frozen=True)
+class Item:
+    task: str
+    #: The section where it is done.
+    route: str
+    done: bool
+    why: str
+    #: Whether the competition cannot be published without it.
+    required: bool = False
+
+
+def checklist(competition: Competition) -> list[Item]:
+    phases = list(competition.phases.all())
+    usable = competition.logfiles.exclude(status=Logfile.Status.FAILED)
+    roles = set(usable.values_list("role", flat=True))
+    finals = [phase for phase in phases if phase.kind == phase.Kind.FINAL]
+    items = [
+        Item(
+            "Describe the competition", "settings", bool(competition.description), "Its page opens with this."
+        ),
+        Item("Write the terms", "settings", bool(competition.terms), "Teams accept them when they enter."),
+        Item(
+            "Give the data's licence and citation",
+            "settings",
+            bool(competition.licence and competition.citation),
+            "They stand beside the downloads.",
+        ),
+        Item("Add a phase", "phases", bool(phases), "It says when teams submit, and what they see.", True),
+    ]
+    if finals:
+        dated = all(final.closes for final in finals)
+        items.append(Item("Give the final a deadline", "phases", dated, "Without one, it never closes."))
+    items.append(Item("Upload training logfiles", "logfiles", "training" in roles, "Teams learn from them."))
+    for role in sorted({role_of(phase) for phase in phases}):
+        why = "Teams cannot submit to their phase until they are published, which may be later."
+        items.append(Item(f"Upload {role} logfiles", "logfiles", role in roles, why))
+    items.append(
+        Item("Upload floor maps", "extras", competition.floor_plans.exists(), "Tracks are drawn on them.")
+    )
+    if phases and competition.logfiles.exists():
+        ready = not blockers(competition)
+        items.append(Item("Have every logfile ready", "logfiles", ready, "Each has a report to read.", True))
+    return items
+
+
+class Unpublished:
+    """The files that the next publishing takes."""
+
+    def __init__(self, competition: Competition) -> None:
+        self.logfiles = list(competition.logfiles.filter(published=None).defer("fingerprint"))
+        self.plans = list(competition.floor_plans.filter(published=None))
+        self.attachments = list(competition.attachments.filter(published=None))
+
+    def __len__(self) -> int:
+        return len(self.logfiles) + len(self.plans) + len(self.attachments)
+
+    @property
+    def by_role(self) -> dict[str, list[Logfile]]:
+        return {role: [each for each in self.logfiles if each.role == role] for role in Logfile.Role.values}
+
+    @property
+    def digest(self) -> str:
+        keys = [sorted(row.pk for row in rows) for rows in (self.logfiles, self.plans, self.attachments)]
+        return hashlib.sha256(repr(keys).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""The organizers' forms. What a service can check is left to it."""

@@ -1,0 +1,88 @@
+"""Forms for logfiles, landmarks, floor maps and other files."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+
+from posiboard.datasets.models import Logfile
+
+
+class _ManyFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.Field):
+    """Its value is a list. The services judge each file, an empty one too."""
+
+    default_error_messages = {"required": "Choose a file."}
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(widget=_ManyFilesInput, template_name="organizer/dropzone.html", **options)
+
+
+def _whole_number(**options: Any) -> forms.IntegerField:
+    return forms.IntegerField(min_value=-1_000_000, max_value=1_000_000, **options)
+
+
+class LogfilesForm(forms.Form):
+    role = forms.ChoiceField(
+        widget=forms.RadioSelect,
+        error_messages={"required": "Choose the role. It decides whether the landmarks become public."},
+        choices={
+            Logfile.Role.TRAINING: "Training: published with its landmarks",
+            Logfile.Role.VALIDATION: "Validation: published with its landmarks, and scored for practice",
+            Logfile.Role.EVALUATION: "Evaluation: its landmarks and its name stay hidden",
+        },
+    )
+    files = FilesField(
+        help_text=f"Up to {settings.DATA_UPLOAD_MAX_NUMBER_FILES} logfiles and GT_<logfile name>.csv files, "
+        f"or a ZIP of any number. A logfile may have {settings.LOGFILE_LIMIT / 1e6:,.0f} MB."
+    )
+
+
+class TruthForm(forms.Form):
+    file = forms.FileField(
+        label="CSV file",
+        help_text="Rows of time, longitude, latitude, floor, index, or any columns that a header names.",
+    )
+
+
+class CorrectionForm(forms.Form):
+    time = forms.FloatField(label="Time in seconds")
+    latitude = forms.FloatField(min_value=-90, max_value=90)
+    longitude = forms.FloatField(min_value=-180, max_value=180)
+    floor = _whole_number()
+    building = _whole_number(required=False)
+    reason = forms.CharField(label="Reason for the correction", max_length=200)
+
+
+class ExclusionForm(forms.Form):
+    reason = forms.CharField(label="Reason to exclude it", max_length=200, help_text="Such as: in a lift.")
+
+
+class MapsForm(forms.Form):
+    files = FilesField(help_text="PNG or JPEG images together with their .cal file, or a ZIP of them.")
+
+
+class CalibratedMapForm(forms.Form):
+    image = forms.FileField(help_text="PNG or JPEG.")
+    building = _whole_number()
+    floor = _whole_number()
+    latitude = forms.FloatField(label="Latitude of the image's centre")
+    longitude = forms.FloatField(label="Longitude of the image's centre")
+    rotation = forms.FloatField(
+        label="Rotation in degrees", help_text="Clockwise from east to the image's right-hand direction."
+    )
+    metres_per_pixel = forms.FloatField()
+
+
+class AttachmentForm(forms.Form):
+    title = forms.CharField(max_length=200, help_text="Such as: Access-point positions.")
+    file = forms.FileField(required=False)
+    link = forms.URLField(label="Or a link", required=False, max_length=1000, assume_scheme="https")
+
+
+class BundleForm(forms.Form):
+    bundle = forms.FileField(help_text="A ZIP with competition.toml, or an export from another site.")
+    slug = forms.SlugField(label="Another short name", required=False, max_length=50)

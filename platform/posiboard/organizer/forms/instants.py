@@ -1,0 +1,65 @@
+"""A field for an instant, typed as a date and time in a zone of the typist's choice."""
+
+from datetime import UTC, datetime, tzinfo
+from functools import cache
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from django import forms
+
+from posiboard.core.templatetags.formats import ANYWHERE_ON_EARTH
+
+_FIXED_ZONES: dict[str, tzinfo] = {"UTC": UTC, "Anywhere on Earth": ANYWHERE_ON_EARTH}
+_YEARS = range(1970, 2200)
+
+
+@cache
+def _zone_choices() -> list[tuple[str, Any]]:
+    places = sorted(name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
+    return [
+        *((name, name) for name in _FIXED_ZONES),
+        ("The local time of", [(name, name.replace("_", " ")) for name in places]),
+    ]
+
+
+class _InstantWidget(forms.MultiWidget):
+    def __init__(self) -> None:
+        clock = forms.TextInput({"type": "datetime-local", "step": 1, "aria-label": "Date and time"})
+        zone = forms.Select({"aria-label": "Time zone", "data-zones": True}, _zone_choices())
+        super().__init__({"clock": clock, "zone": zone})
+
+    def decompress(self, value: datetime | None) -> list[str]:
+        return [f"{value.astimezone(UTC):%Y-%m-%dT%H:%M:%S}" if value else "", "UTC"]
+
+
+class InstantField(forms.Field):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(widget=_InstantWidget(), **options)
+
+    def to_python(self, value: Any) -> datetime | None:
+        clock, zone = value
+        if not clock:
+            return None
+        try:
+            typed = datetime.fromisoformat(clock.strip())
+        except ValueError:
+            raise forms.ValidationError("Give a date and a time, such as 2030-09-15 23:59.") from None
+        if typed.year not in _YEARS or typed.tzinfo:
+            raise forms.ValidationError("Give a year of four digits, and choose the zone from the list.")
+        local = typed.replace(tzinfo=_zone_named(zone))
+        if local.utcoffset() != local.replace(fold=1).utcoffset():
+            raise forms.ValidationError(
+                f"The clocks change then in {zone}, so this time comes twice or never. Give it in UTC."
+            )
+        return local.astimezone(UTC)
+
+    def has_changed(self, initial: datetime | None, data: Any) -> bool:
+        return self.to_python(data) != (initial and initial.replace(microsecond=0))
+
+
+def _zone_named(name: str | None) -> tzinfo:
+    if name in _FIXED_ZONES:
+        return _FIXED_ZONES[name]
+    if name not in dict(_zone_choices()[-1][1]):
+        raise forms.ValidationError("Choose the time zone.")
+    return ZoneInfo(name or "")

@@ -1,0 +1,1 @@
+"""The organizers' pages. They show the ground truth, so each goes through `common.organizing`."""

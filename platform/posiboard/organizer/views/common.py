@@ -1,0 +1,104 @@
+"""What the organizers' views share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any, TypeVar
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Page, Paginator
+from django.db.models import Model, QuerySet
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django_htmx.http import HttpResponseClientRedirect
+
+from posiboard.competitions.access import get_organized
+from posiboard.competitions.models import Competition
+from posiboard.core.forms import refusals_on
+from posiboard.organizer.uploads import View
+from posiboard.submissions.services.rescoring import needs_rescoring
+from posiboard_scoring.errors import InputError
+
+Row = TypeVar("Row", bound=Model)
+
+_SECTIONS = {
+    "checklist": "Checklist",
+    "settings": "Settings",
+    "phases": "Phases",
+    "logfiles": "Logfiles",
+    "extras": "Maps and files",
+    "teams": "Teams",
+    "announcements": "Announcements",
+    "submissions": "Submissions",
+    "results": "Results",
+    "organizers": "Organizers",
+    "audit": "Audit log",
+}
+
+
+def organizing(view: View) -> View:
+    """Lets only the competition's organizers through, and hands the view the competition for its slug."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, slug: str, **route: Any) -> HttpResponseBase:
+        return view(request, get_organized(request.user, slug), **route)
+
+    return never_cache(login_required(checked))
+
+
+def show(
+    request: HttpRequest, competition: Competition, template: str, section: str = "", **context: Any
+) -> HttpResponse:
+    """A page of a section, which is named like its template unless told."""
+    context |= {
+        "competition": competition,
+        "tab": "organize",
+        "section": section or template,
+        "sections": [
+            (name, title, reverse(f"organizer:{name}", args=[competition.slug]))
+            for name, title in _SECTIONS.items()
+        ],
+        "outdated": [phase for phase in competition.phases.all() if needs_rescoring(phase)],
+    }
+    return render(request, f"organizer/{template}.html", context)
+
+
+def paged(request: HttpRequest, rows: QuerySet[Row], size: int = 50) -> Page[Row]:
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def posted(request: HttpRequest, button: str = "") -> QueryDict | None:
+    """The data for a form. On a page with several forms, each has a button of its own name."""
+    return request.POST if request.method == "POST" and (not button or button in request.POST) else None
+
+
+def carried_out(form: BaseForm, act: Callable[[dict[str, Any]], object]) -> bool:
+    """Acts on the data of a valid form. A refusal goes on the form."""
+    if form.is_valid():
+        with refusals_on(form):
+            act(form.cleaned_data)
+    return form.is_valid()
+
+
+@contextmanager
+def telling(request: HttpRequest, news: str) -> Iterator[None]:
+    """For a lone button: the next page tells that it worked, or why not."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, " ".join(error.messages))
+    else:
+        messages.success(request, news)
+
+
+def go(
+    request: HttpRequest, competition: Competition, route: str, *more: object, news: str = ""
+) -> HttpResponse:
+    if news:
+        messages.success(request, news)
+    url = reverse(f"organizer:{route}", args=[competition.slug, *more])
+    return HttpResponseClientRedirect(url) if "HX-Request" in request.headers else redirect(url)

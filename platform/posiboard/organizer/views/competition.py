@@ -1,0 +1,153 @@
+"""Creating a competition, its settings, and publishing it."""
+
+from copy import copy
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST, require_safe
+
+from posiboard.accounts.views import person
+from posiboard.bundles.importing import import_bundle
+from posiboard.competitions.models import Announcement, Competition, Team
+from posiboard.competitions.services import setup
+from posiboard.competitions.services.records import lock
+from posiboard.competitions.wording import PhaseInWords, rules_in_words
+from posiboard.core.forms import refusals_on
+from posiboard.core.middleware import accepts_up_to
+from posiboard.core.refusals import ConflictError
+from posiboard.datasets.files import members_of
+from posiboard.datasets.services import publishing
+from posiboard.organizer.checklist import Unpublished, checklist
+from posiboard.organizer.forms.acts import ConfirmationForm
+from posiboard.organizer.forms.data import BundleForm
+from posiboard.organizer.forms.setup import AnnouncementForm, DetailsForm, NewCompetitionForm, RulesForm
+from posiboard.organizer.uploads import incoming, takes_uploads
+from posiboard.organizer.views.common import carried_out, go, organizing, paged, posted, show
+from posiboard.submissions.models import Submission
+
+
+def _require_right_to_create(request: HttpRequest) -> None:
+    if not person(request).may_organize:
+        raise PermissionDenied("To create a competition, ask this site's operator for the right.")
+
+
+@login_required
+def create(request: HttpRequest) -> HttpResponse:
+    _require_right_to_create(request)
+    form = NewCompetitionForm(posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            competition = setup.create_competition(person(request), **form.cleaned_data)
+            news = "The competition is created. Only its organizers see it until you publish it."
+            return go(request, competition, "checklist", news=news)
+    return render(request, "organizer/create.html", {"form": form})
+
+
+@accepts_up_to("BUNDLE_LIMIT")
+@csrf_exempt
+@login_required
+def create_from_bundle(request: HttpRequest) -> HttpResponseBase:
+    _require_right_to_create(request)
+    return _import(request)
+
+
+@takes_uploads
+def _import(request: HttpRequest) -> HttpResponse:
+    form = BundleForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with refusals_on(form), members_of(incoming(form.cleaned_data["bundle"])) as files:
+            competition = import_bundle(files, person(request), slug=form.cleaned_data["slug"])
+            return go(request, competition, "checklist", news="The bundle is imported.")
+    return render(request, "organizer/import.html", {"form": form})
+
+
+@organizing
+@require_safe
+def overview(request: HttpRequest, competition: Competition) -> HttpResponse:
+    submissions = Submission.objects.filter(phase__competition=competition)
+    return show(
+        request,
+        competition,
+        "checklist",
+        items=checklist(competition),
+        blockers=publishing.blockers(competition),
+        unpublished=Unpublished(competition),
+        approved=competition.teams.filter(status=Team.Status.APPROVED).count(),
+        pending=competition.teams.filter(status=Team.Status.PENDING).count(),
+        submissions=submissions.exclude(team__status=Team.Status.BASELINE).count(),
+        address=request.build_absolute_uri(f"/competitions/{competition.slug}/"),
+    )
+
+
+@organizing
+def publish(request: HttpRequest, competition: Competition) -> HttpResponse:
+    unpublished = Unpublished(competition)
+    form = ConfirmationForm(posted(request))
+
+    @transaction.atomic
+    def publish_what_was_listed(_: dict[str, Any]) -> None:
+        lock(competition)
+        if request.POST.get("listed") != Unpublished(competition).digest:
+            raise ConflictError("The files have changed since you opened this page. Read the list again.")
+        publishing.publish(competition, person(request))
+
+    if carried_out(form, publish_what_was_listed):
+        return go(request, competition, "checklist", news="Published.")
+    return show(
+        request,
+        competition,
+        "publish",
+        "checklist",
+        form=form,
+        unpublished=unpublished,
+        carried={"listed": unpublished.digest},
+        blockers=publishing.blockers(competition),
+        timeline=[PhaseInWords(phase) for phase in competition.phases.all()],
+    )
+
+
+@organizing
+def settings(request: HttpRequest, competition: Competition) -> HttpResponse:
+    # A form, or a change that is refused, leaves its values on the object.
+    changed, actor = copy(competition), person(request)
+    details = DetailsForm(posted(request, "details"), instance=copy(competition))
+    rules = RulesForm(posted(request, "rules"), initial={"preset": competition.preset, **competition.numbers})
+    if carried_out(details, lambda data: setup.change_competition(changed, actor, **data)):
+        return go(request, changed, "settings", news="The settings are saved.")
+    if carried_out(
+        rules,
+        lambda data: setup.change_competition(changed, actor, preset=data["preset"], numbers=rules.numbers),
+    ):
+        return go(request, changed, "settings", news="The rules are saved.")
+    words = rules_in_words(competition.rules)
+    return show(request, competition, "settings", details=details, rules=rules, words=words)
+
+
+@organizing
+def announcements(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form = AnnouncementForm(posted(request), instance=Announcement(competition=competition))
+    if carried_out(form, lambda data: setup.announce(competition, person(request), **data)):
+        return go(request, competition, "announcements", news="The announcement is posted.")
+    page = paged(request, competition.announcements.all(), 20)
+    return show(request, competition, "announcements", form=form, page=page)
+
+
+@organizing
+@require_POST
+def withdraw_announcement(
+    request: HttpRequest, competition: Competition, announcement_pk: int
+) -> HttpResponse:
+    announcement = get_object_or_404(competition.announcements, pk=announcement_pk)
+    setup.withdraw_announcement(announcement, person(request))
+    return go(request, competition, "announcements", news="The announcement is withdrawn.")
+
+
+@organizing
+@require_safe
+def audit_log(request: HttpRequest, competition: Competition) -> HttpResponse:
+    return show(request, competition, "audit", page=paged(request, competition.audit_log.all(), 100))

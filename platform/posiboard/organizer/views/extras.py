@@ -1,0 +1,77 @@
+"""Floor maps, and other files and links."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_POST, require_safe
+
+from posiboard.accounts.views import person
+from posiboard.competitions.models import Competition
+from posiboard.core.streaming import Stored, file_response
+from posiboard.datasets.models import Attachment, FloorPlan
+from posiboard.datasets.services import extras
+from posiboard.organizer.forms.data import AttachmentForm, CalibratedMapForm, MapsForm
+from posiboard.organizer.uploads import incoming, takes_uploads
+from posiboard.organizer.views.common import carried_out, go, organizing, posted, show
+from posiboard_scoring.floormap import Calibration
+
+
+@organizing
+@takes_uploads
+def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
+    actor = person(request)
+
+    def add_maps(data: dict[str, Any]) -> None:
+        extras.receive_floor_plans(competition, actor, map(incoming, data["files"]))
+
+    def add_typed(data: dict[str, Any]) -> None:
+        image = incoming(data["image"])
+        extras.add_floor_plan(competition, actor, Calibration(**data | {"image": image.name}), image)
+
+    def attach(data: dict[str, Any]) -> None:
+        file = data["file"] and incoming(data["file"])
+        extras.add_attachment(competition, actor, data["title"], data["link"], file)
+
+    forms = {}
+    for button, kind, act in (
+        ("maps", MapsForm, add_maps),
+        ("typed", CalibratedMapForm, add_typed),
+        ("attach", AttachmentForm, attach),
+    ):
+        data = posted(request, button)
+        forms[button] = kind(data, data and request.FILES)
+        if carried_out(forms[button], act):
+            return go(request, competition, "extras", news="Added. Teams get it when you next publish.")
+    plans, attachments = competition.floor_plans.all(), competition.attachments.all()
+    return show(request, competition, "extras", forms=forms, plans=plans, attachments=attachments)
+
+
+def _download(request: HttpRequest, extra: FloorPlan | Attachment) -> HttpResponseBase:
+    return file_response(request, [Stored(extra.key, extra.size)], extra.name, extra.sha256)
+
+
+@organizing
+@require_safe
+def plan(request: HttpRequest, competition: Competition, plan_pk: int) -> HttpResponseBase:
+    return _download(request, get_object_or_404(competition.floor_plans, pk=plan_pk))
+
+
+@organizing
+@require_safe
+def attachment(request: HttpRequest, competition: Competition, attachment_pk: int) -> HttpResponseBase:
+    return _download(request, get_object_or_404(competition.attachments.exclude(key=""), pk=attachment_pk))
+
+
+@organizing
+@require_POST
+def remove_plan(request: HttpRequest, competition: Competition, plan_pk: int) -> HttpResponse:
+    extras.remove_extra(get_object_or_404(competition.floor_plans, pk=plan_pk), person(request))
+    return go(request, competition, "extras", news="The map is removed.")
+
+
+@organizing
+@require_POST
+def remove_attachment(request: HttpRequest, competition: Competition, attachment_pk: int) -> HttpResponse:
+    extras.remove_extra(get_object_or_404(competition.attachments, pk=attachment_pk), person(request))
+    return go(request, competition, "extras", news="It is removed.")

@@ -1,0 +1,130 @@
+"""Uploading logfiles, the report on each, and changes to its landmarks."""
+
+import numpy as np
+from django.forms import model_to_dict
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_safe
+
+from posiboard.accounts.views import person
+from posiboard.competitions.models import Competition
+from posiboard.datasets.downloads import logfile_download
+from posiboard.datasets.models import Landmark, Logfile
+from posiboard.datasets.selectors import floor_maps
+from posiboard.datasets.services import logfiles, truth
+from posiboard.organizer.forms.acts import ConfirmationForm
+from posiboard.organizer.forms.data import CorrectionForm, ExclusionForm, LogfilesForm, TruthForm
+from posiboard.organizer.reports import lines_tagged, preview, reports_on
+from posiboard.organizer.uploads import incoming, takes_uploads
+from posiboard.organizer.views.common import carried_out, go, organizing, paged, posted, show
+from posiboard_scoring.figures.maps import track_figure
+
+
+def _logfile(competition: Competition, pk: int) -> Logfile:
+    return get_object_or_404(competition.logfiles.defer("fingerprint"), pk=pk)
+
+
+@organizing
+@takes_uploads
+def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form = LogfilesForm(posted(request), request.FILES or None)
+    if carried_out(
+        form,
+        lambda data: logfiles.receive_logfiles(
+            competition, person(request), data["role"], map(incoming, data["files"])
+        ),
+    ):
+        return go(request, competition, "logfiles", news="The upload has arrived.")
+    everything = competition.logfiles.defer("fingerprint")
+    page = paged(request, everything.order_by("role", "name", "original_name"), 100)
+    return show(
+        request,
+        competition,
+        "logfiles",
+        form=form,
+        page=page,
+        reports=reports_on(competition, page),
+        processing=everything.filter(status=Logfile.Status.PROCESSING).count(),
+        unpublished=everything.filter(published=None).count(),
+    )
+
+
+@organizing
+@takes_uploads
+def report(request: HttpRequest, competition: Competition, logfile_pk: int) -> HttpResponse:
+    logfile = _logfile(competition, logfile_pk)
+    form = TruthForm(posted(request), request.FILES or None)
+    if carried_out(form, lambda data: truth.replace_truth(logfile, person(request), incoming(data["file"]))):
+        return go(request, competition, "logfile", logfile.pk, news="The ground truth is replaced.")
+    return show(
+        request,
+        competition,
+        "logfile",
+        "logfiles",
+        form=form,
+        logfile=logfile,
+        report=reports_on(competition, [logfile])[0],
+        page=paged(request, logfile.landmarks.all(), 200),
+        preview=logfile.public_key and preview(logfile),
+    )
+
+
+@organizing
+@require_safe
+def landmarks_figure(request: HttpRequest, competition: Competition, logfile_pk: int) -> HttpResponse:
+    [found] = reports_on(competition, [_logfile(competition, logfile_pk)])
+    landmarks = found.landmarks
+    on_earth = landmarks[(np.abs(landmarks.latitude) < 90) & (np.abs(landmarks.longitude) <= 180)]
+    maps = floor_maps(competition.floor_plans.filter(floor__in=found.floors))
+    return JsonResponse(track_figure({"Landmarks": on_earth}, maps, landmarks=True))
+
+
+@organizing
+@require_safe
+def public_copy(request: HttpRequest, competition: Competition, logfile_pk: int) -> HttpResponseBase:
+    logfile = _logfile(competition, logfile_pk)
+    if not logfile.public_key:
+        raise Http404("This logfile has no public copy.")
+    return logfile_download(competition, logfile).response(request)
+
+
+@organizing
+def approve_tag(request: HttpRequest, competition: Competition, logfile_pk: int) -> HttpResponse:
+    logfile, tag = _logfile(competition, logfile_pk), request.GET.get("tag", "")
+    if tag not in logfile.held_back:
+        raise Http404("This logfile holds back no such tag.")
+    form = ConfirmationForm(posted(request))
+    if carried_out(form, lambda _: logfiles.approve_tags(competition, person(request), [tag])):
+        return go(request, competition, "logfile", logfile.pk, news=f"{tag} is approved.")
+    lines = lines_tagged(logfile, tag)
+    return show(
+        request, competition, "approve_tag", "logfiles", form=form, logfile=logfile, tag=tag, lines=lines
+    )
+
+
+@organizing
+def remove(request: HttpRequest, competition: Competition, logfile_pk: int) -> HttpResponse:
+    logfile = _logfile(competition, logfile_pk)
+    form = ConfirmationForm(posted(request))
+    if carried_out(form, lambda _: logfiles.remove_logfile(logfile, person(request))):
+        return go(request, competition, "logfiles", news=f"{logfile.original_name} is removed.")
+    return show(request, competition, "remove_logfile", "logfiles", form=form, logfile=logfile)
+
+
+@organizing
+def landmark(request: HttpRequest, competition: Competition, landmark_pk: int) -> HttpResponse:
+    rows = Landmark.objects.filter(logfile__competition=competition).select_related("logfile")
+    found, actor = get_object_or_404(rows, pk=landmark_pk), person(request)
+    correction = CorrectionForm(posted(request, "correct"), initial=model_to_dict(found))
+    exclusion = ExclusionForm(posted(request, "exclude"), prefix="exclusion")
+    if carried_out(correction, lambda data: truth.correct_landmark(found, actor, **data)):
+        news = "The landmark is corrected."
+    elif carried_out(exclusion, lambda data: truth.exclude_landmark(found, actor, data["reason"])):
+        news = "The landmark is excluded."
+    elif posted(request, "restore"):
+        truth.exclude_landmark(found, actor, "")
+        news = "The landmark counts again."
+    else:
+        context = {"landmark": rows.get(pk=landmark_pk), "correction": correction, "exclusion": exclusion}
+        return show(request, competition, "landmark", "logfiles", **context)
+    return go(request, competition, "logfile", found.logfile_id, news=news)

@@ -1,0 +1,76 @@
+"""Adding, changing and removing phases."""
+
+from copy import copy
+from typing import Any
+
+from django.db import transaction
+from django.forms import model_to_dict
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from posiboard.accounts.views import person
+from posiboard.competitions.access import phase_named
+from posiboard.competitions.models import Competition, Phase
+from posiboard.competitions.services import setup
+from posiboard.competitions.wording import PhaseInWords
+from posiboard.organizer.forms.acts import ConfirmationForm
+from posiboard.organizer.forms.setup import PhaseForm
+from posiboard.organizer.views.common import carried_out, go, organizing, posted, show
+
+
+@organizing
+@require_safe
+def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
+    timeline = [PhaseInWords(phase) for phase in competition.phases.all()]
+    return show(request, competition, "phases", timeline=timeline, kinds=Phase.Kind.values)
+
+
+@organizing
+def add(request: HttpRequest, competition: Competition) -> HttpResponse:
+    kind = request.GET.get("kind", Phase.Kind.FINAL)
+    initial = {
+        "kind": kind,
+        "slug": kind,
+        "opens": timezone.now().replace(second=0),
+        "results": Phase.Results.SEALED if kind == Phase.Kind.FINAL else Phase.Results.LIVE,
+    }
+    form = PhaseForm(posted(request), initial=initial, rules=competition.rules)
+    if carried_out(form, lambda data: setup.add_phase(competition, person(request), **data)):
+        return go(request, competition, "phases", news="The phase is added.")
+    return show(request, competition, "phase", "phases", form=form)
+
+
+@organizing
+def change(request: HttpRequest, competition: Competition, phase: str) -> HttpResponse:
+    found = phase_named(competition, phase)
+    form = PhaseForm(posted(request), initial=model_to_dict(found), rules=competition.rules)
+    confirmation = ConfirmationForm(posted(request, "reveal"))
+    changed = copy(found)
+
+    @transaction.atomic
+    def save(data: dict[str, Any]) -> None:
+        """A reveal is only tried out until it is confirmed, so that the page can say what it would show."""
+        setup.change_phase(changed, person(request), **{name: data[name] for name in form.changed_data})
+        transaction.set_rollback(is_unconfirmed_reveal())
+
+    def is_unconfirmed_reveal() -> bool:
+        return found.is_sealed() and not changed.is_sealed() and not confirmation.is_valid()
+
+    if not carried_out(form, save):
+        return show(request, competition, "phase", "phases", form=form, phase=found)
+    if is_unconfirmed_reveal():
+        skipped = ("csrfmiddlewaretoken", "reveal", *confirmation.fields)
+        carried = {name: value for name, value in request.POST.items() if name not in skipped}
+        words = PhaseInWords(changed)
+        return show(request, competition, "reveal", "phases", form=confirmation, words=words, carried=carried)
+    return go(request, competition, "phases", news="The phase is saved.")
+
+
+@organizing
+def remove(request: HttpRequest, competition: Competition, phase: str) -> HttpResponse:
+    found = phase_named(competition, phase)
+    form = ConfirmationForm(posted(request))
+    if carried_out(form, lambda _: setup.remove_phase(found, person(request))):
+        return go(request, competition, "phases", news="The phase is removed.")
+    return show(request, competition, "remove_phase", "phases", form=form, phase=found)

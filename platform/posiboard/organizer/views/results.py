@@ -1,0 +1,155 @@
+"""Rescoring, baselines, the reveal, and the downloads and release of the truth."""
+
+import tempfile
+from dataclasses import dataclass
+
+from django.db.models import Count
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.views.decorators.http import require_POST, require_safe
+
+from posiboard.accounts.views import person
+from posiboard.bundles.exporting import export_bundle
+from posiboard.competitions.access import phase_named
+from posiboard.competitions.models import Competition, Phase
+from posiboard.competitions.services import disclosing
+from posiboard.competitions.services.records import audit
+from posiboard.competitions.wording import PhaseInWords
+from posiboard.core.refusals import ConflictError
+from posiboard.datasets.downloads import truth_downloads, zip_response
+from posiboard.datasets.models import Logfile
+from posiboard.datasets.selectors import published_logfiles
+from posiboard.organizer.forms.acts import ConfirmationForm, RevealForm
+from posiboard.organizer.views.common import carried_out, go, organizing, posted, show, telling
+from posiboard.submissions.models import BaselineRun, Evaluation, Submission
+from posiboard.submissions.services import baselines, rescoring
+from posiboard_baselines.registry import METHODS, Method
+
+
+@dataclass(frozen=True)
+class _Baseline:
+    method: Method
+    run: BaselineRun | None
+    #: Its newest submission.
+    submission: Submission | None
+    score: float | None
+
+    @property
+    def is_busy(self) -> bool:
+        running = self.run is not None and self.run.status in baselines.UNFINISHED
+        return running or (self.submission is not None and self.submission.status in ("queued", "scoring"))
+
+
+def _baselines(phase: Phase) -> list[_Baseline]:
+    runs = {run.method: run for run in phase.baseline_runs.all()}
+    submitted = phase.submissions.filter(team__status="baseline")
+    newest = {each.team.name: each for each in submitted.select_related("team")}
+    shown = Evaluation.objects.filter(submission__in=submitted, revision__number=phase.shown_revision)
+    scores = dict(shown.values_list("submission_id", "score"))
+    found = []
+    for name, method in METHODS.items():
+        submission = newest.get(baselines.team_name(name))
+        found.append(_Baseline(method, runs.get(name), submission, submission and scores.get(submission.pk)))
+    return found
+
+
+def _rescoring_progress(phase: Phase) -> dict[str, int] | None:
+    if phase.latest_revision == phase.shown_revision:
+        return None
+    evaluations = Evaluation.objects.filter(revision__phase=phase, revision__number=phase.latest_revision)
+    counted = evaluations.exclude(submission__status=Submission.Status.FAILED)
+    return counted.aggregate(done=Count("scored"), total=Count("pk"))
+
+
+@organizing
+@require_safe
+def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
+    panels = []
+    for phase in competition.phases.all():
+        rows, progress = _baselines(phase), _rescoring_progress(phase)
+        panels.append(
+            {
+                "words": PhaseInWords(phase),
+                "progress": progress,
+                "baselines": rows,
+                "obstacle": baselines.obstacle(phase),
+                "is_busy": progress or any(row.is_busy for row in rows),
+            }
+        )
+    has_truth = published_logfiles(competition).filter(role=Logfile.Role.EVALUATION).exists()
+    obstacle = disclosing.obstacle_to_release(competition)
+    return show(request, competition, "results", panels=panels, has_truth=has_truth, obstacle=obstacle)
+
+
+@organizing
+@require_POST
+def rescore(request: HttpRequest, competition: Competition, phase: str) -> HttpResponse:
+    with telling(request, "The rescoring has begun. The board changes when every submission is done."):
+        rescoring.rescore(phase_named(competition, phase), person(request))
+    return go(request, competition, "results")
+
+
+@organizing
+@require_POST
+def add_baseline(request: HttpRequest, competition: Competition, phase: str) -> HttpResponse:
+    with telling(request, "The baseline is queued."):
+        baselines.add_baseline(
+            phase_named(competition, phase), person(request), request.POST.get("method", "")
+        )
+    return go(request, competition, "results")
+
+
+@organizing
+@require_POST
+def remove_baseline(request: HttpRequest, competition: Competition, phase: str) -> HttpResponse:
+    with telling(request, "The baseline is removed."):
+        method = request.POST.get("method", "")
+        baselines.remove_baseline(phase_named(competition, phase), person(request), method)
+    return go(request, competition, "results")
+
+
+@organizing
+def reveal(request: HttpRequest, competition: Competition, phase: str) -> HttpResponse:
+    found = phase_named(competition, phase)
+    form = RevealForm(posted(request))
+    if carried_out(form, lambda _: disclosing.reveal(found, person(request), form.moment)):
+        news = "The reveal is set." if found.is_sealed() else "The results are revealed."
+        return go(request, competition, "results", news=news)
+    found.refresh_from_db()
+    return show(request, competition, "reveal", "results", form=form, words=PhaseInWords(found))
+
+
+@organizing
+@require_POST
+def call_off_reveal(request: HttpRequest, competition: Competition, phase: str) -> HttpResponse:
+    with telling(request, "The reveal is called off, and the results stay sealed."):
+        disclosing.reveal(phase_named(competition, phase), person(request), None)
+    return go(request, competition, "results")
+
+
+@organizing
+def release(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form = ConfirmationForm(posted(request))
+    if carried_out(form, lambda _: disclosing.release_truth(competition, person(request))):
+        return go(request, competition, "results", news="The ground truth is released.")
+    obstacle = disclosing.obstacle_to_release(competition)
+    return show(request, competition, "release", "results", form=form, obstacle=obstacle)
+
+
+@organizing
+@require_safe
+def truth(request: HttpRequest, competition: Competition) -> HttpResponseBase:
+    if not (downloads := truth_downloads(competition)):
+        raise ConflictError("Evaluation logfiles get their names when they are published, and none is yet.")
+    audit(competition, person(request), "Downloaded the ground truth.")
+    return zip_response(request, downloads, f"{competition.slug}-SECRET-truth.zip")
+
+
+@organizing
+@require_safe
+def export(request: HttpRequest, competition: Competition) -> HttpResponseBase:
+    # The response closes it, which deletes it.
+    bundle = tempfile.TemporaryFile()  # noqa: SIM115
+    export_bundle(competition, bundle)
+    bundle.seek(0)
+    audit(competition, person(request), "Exported the competition.")
+    return FileResponse(bundle, as_attachment=True, filename=f"{competition.slug}-SECRET-bundle.zip")

@@ -1,0 +1,72 @@
+"""Teams: their status, their tries and their invitation links."""
+
+from typing import Any
+
+from django.db.models import Count, Prefetch, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_POST, require_safe
+
+from posiboard.accounts.views import person
+from posiboard.competitions.access import phase_named
+from posiboard.competitions.models import Competition, Membership, Team
+from posiboard.competitions.services import teams
+from posiboard.datasets.selectors import logfiles_of
+from posiboard.organizer.forms.acts import GrantForm, StatusForm
+from posiboard.organizer.views.common import carried_out, go, organizing, paged, posted, show
+from posiboard.submissions.services.submitting import grant_try
+from posiboard.submissions.tries import tries_of
+
+
+def _entrants(competition: Competition) -> QuerySet[Team]:
+    present = Membership.objects.filter(left=None).select_related("user")
+    entrants = competition.teams.exclude(status=Team.Status.BASELINE)
+    return entrants.prefetch_related(Prefetch("memberships", present, to_attr="present"))
+
+
+@organizing
+@require_safe
+def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
+    rows = _entrants(competition).annotate(sent=Count("submissions")).order_by("-pk")
+    if (status := request.GET.get("status")) in Team.Status.values:
+        rows = rows.filter(status=status)
+    statuses = [choice for choice in Team.Status.choices if choice[0] != Team.Status.BASELINE]
+    return show(request, competition, "teams", page=paged(request, rows), statuses=statuses, status=status)
+
+
+@organizing
+@require_POST
+def decide(request: HttpRequest, competition: Competition, team_pk: int) -> HttpResponse:
+    team = get_object_or_404(_entrants(competition), pk=team_pk)
+    status = Team.Status.APPROVED if "approve" in request.POST else Team.Status.REJECTED
+    teams.set_team_status(team, person(request), status)
+    return go(request, competition, "teams", news=f"{team} is {status}.")
+
+
+@organizing
+def detail(request: HttpRequest, competition: Competition, team_pk: int) -> HttpResponse:
+    team, actor = get_object_or_404(_entrants(competition), pk=team_pk), person(request)
+    status = StatusForm(posted(request, "set-status"), initial={"status": team.status})
+    grant = GrantForm(posted(request, "grant"), prefix="grant", competition=competition)
+
+    def set_status(data: dict[str, Any]) -> None:
+        teams.set_team_status(team, actor, Team.Status(data["status"]), data["reason"])
+
+    def add_try(data: dict[str, Any]) -> None:
+        grant_try(
+            team, phase_named(competition, data["phase"]), actor, data["reason"], data.get("logfile", "")
+        )
+
+    if carried_out(status, set_status):
+        return go(request, competition, "team", team.pk, news="The team's status is saved.")
+    if carried_out(grant, add_try):
+        return go(request, competition, "team", team.pk, news="The team has one more try.")
+    tries = [
+        (phase, logfile, each)
+        for phase in competition.phases.all()
+        for logfile, each in tries_of(team, phase, logfiles_of(phase).values_list("name", flat=True)).items()
+    ]
+    link = teams.invitation_link(team)
+    return show(
+        request, competition, "team", "teams", team=team, status=status, grant=grant, tries=tries, link=link
+    )

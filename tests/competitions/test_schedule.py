@@ -1,0 +1,85 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from posiboard.competitions.services import disclosing, setup
+from posiboard_scoring.errors import InputError
+from tests.support.site import make_phase, make_team, submit
+
+pytestmark = pytest.mark.django_db
+GIVES_AWAY = "learn its sealed score"
+
+
+def day(number):
+    return timezone.now() + timedelta(days=number)
+
+
+def add(beside, kind="final", opens=-1, **fields):
+    return setup.add_phase(beside.competition, None, slug="second", kind=kind, opens=day(opens), **fields)
+
+
+@pytest.mark.parametrize(("first", "second"), [("sealed", "live"), ("live", "sealed")])
+def test_a_live_final_cannot_take_tries_beside_a_sealed_one(first, second):
+    phase = make_phase(results=first)
+    with pytest.raises(InputError, match=GIVES_AWAY):
+        add(phase, results=second)
+    assert phase.competition.phases.count() == 1
+
+
+def test_a_live_final_may_come_before_a_sealed_one_but_not_be_extended_into_it():
+    live = make_phase(closes=day(1))
+    add(live, opens=2, results="sealed")
+    with pytest.raises(InputError, match=GIVES_AWAY):
+        setup.change_phase(live, None, closes=day(3))
+
+
+def test_of_two_sealed_finals_one_is_revealed_only_once_it_takes_no_tries():
+    phase = make_phase(results="sealed", closes=day(1))
+    add(phase)
+    with pytest.raises(InputError, match=GIVES_AWAY):
+        disclosing.reveal(phase, None, timezone.now())
+    with pytest.raises(InputError, match=GIVES_AWAY):
+        setup.change_phase(phase, None, results="live")
+    disclosing.reveal(phase, None, day(2))
+    assert phase.is_sealed()
+
+
+@pytest.mark.parametrize("kind", ["validation", "open"])
+def test_other_kinds_of_phase_may_be_live_beside_a_sealed_final(kind):
+    assert not add(make_phase(results="sealed"), kind).is_sealed()
+
+
+def test_no_final_reopens_once_teams_have_tried_in_the_open_phase():
+    final = make_phase(closes=day(-2))
+    submit(make_team(final), add(final, "open"))
+    with pytest.raises(InputError, match="teams have tuned to these logfiles"):
+        setup.change_phase(final, None, closes=day(1))
+
+
+def test_no_final_reopens_once_the_truth_is_released():
+    final = make_phase(closes=day(-2))
+    disclosing.release_truth(final.competition, None)
+    with pytest.raises(InputError, match="the truth has been released"):
+        setup.change_phase(final, None, closes=None)
+
+
+def test_the_tries_of_a_phase_that_was_probed_stay_above_three():
+    phase = make_phase(tries=10)
+    submit(make_team(phase), phase)
+    with pytest.raises(InputError, match="Keep the tries above three"):
+        setup.change_phase(phase, None, tries=3)
+
+
+def test_results_that_are_sealed_again_forget_their_earlier_reveal():
+    phase = make_phase(results="sealed")
+    disclosing.reveal(phase, None, timezone.now())
+    setup.change_phase(phase, None, results="live")
+    setup.change_phase(phase, None, results="sealed")
+    assert phase.is_sealed()
+
+
+def test_trials_keep_the_rules_at_ipin2023():
+    phase = make_phase(preset="ipin2023", takes="online-trials")
+    with pytest.raises(InputError, match="trials need the ipin2023 rules"):
+        setup.change_competition(phase.competition, None, preset="ipin2016")
