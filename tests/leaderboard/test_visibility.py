@@ -4,8 +4,10 @@ import pytest
 from django.utils import timezone
 
 from posiboard.accounts.services import issue_token
+from posiboard.competitions.models import Team
 from posiboard.competitions.services.disclosing import release_truth
-from posiboard.competitions.services.setup import change_phase
+from posiboard.competitions.services.setup import add_phase, change_phase
+from posiboard.competitions.services.teams import set_team_status
 from posiboard.datasets.models import Landmark
 from posiboard.submissions.services.rescoring import rescore
 from tests.leaderboard.reading import API, CSV, FIGURES, PAGE, api_teams, everything, page_rows, page_teams
@@ -58,6 +60,17 @@ def test_while_sealed_nothing_depends_on_the_truth(client):
     assert everything(client) == before
     assert not any(client.get(API).json().values())
     assert "The results are sealed" in client.get(PAGE).text
+
+
+def test_a_baseline_in_an_open_phase_shows_nothing_while_the_final_is_sealed(client):
+    later = make_phase(kind="open")
+    baseline = make_team(later, "knn")
+    submit(baseline, later)
+    set_team_status(baseline, None, Team.Status.BASELINE)
+    url = API.replace("final", "open")
+    assert client.get(url).json()["baselines"] == [{"team": "knn", "score": 1.0}]
+    add_phase(later.competition, None, slug="final", kind="final", opens=timezone.now())
+    assert client.get(url).json()["baselines"] == []
 
 
 def test_an_organizers_projector_and_embedded_view_show_what_the_public_sees():

@@ -32,6 +32,9 @@ def disclosure(phase: Phase, viewer: Viewer | None = None) -> Disclosure:
         return Disclosure.EVERYTHING
     if phase.competition.published is None or phase.is_sealed():
         return Disclosure.SEALED
+    # Its baselines are scored on the truth of a final that may still be sealed.
+    if phase.kind == Phase.Kind.OPEN and not phase.has_started():
+        return Disclosure.SEALED
     if phase.competition.truth_released:
         return Disclosure.EVERYTHING
     if not phase.has_hidden_truth:

@@ -15,7 +15,8 @@ _START = r"""% Compile this file as it is, or \input it into a paper that loads 
   \def\posiboardstart{}\def\posiboardend{}
 \else
   \def\posiboardstart{\documentclass[a4paper]{article}\usepackage[margin=15mm]{geometry}%
-    \usepackage{booktabs}\begin{document}}\def\posiboardend{\end{document}}
+    \usepackage{booktabs}\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}%
+    \begin{document}}\def\posiboardend{\end{document}}
 \fi
 \posiboardstart
 % A character that pdfLaTeX is not set up for prints as its code point.
