@@ -1,19 +1,23 @@
 """The child processes of `serve` and `worker`: restarted when they die, and never outliving their parent."""
 
+import logging
 import multiprocessing
 import os
 import signal
+import socket
 import threading
 import time
 from collections.abc import Callable, Iterable
-from multiprocessing.connection import wait
-from multiprocessing.process import BaseProcess
-from types import FrameType
 from typing import Any
 
 from posiboard.cli.site import load_site
 
-_GRACE_SECONDS = 5
+logger = logging.getLogger(__name__)
+
+_GRACE_SECONDS = 8
+#: The pauses before a worker is started again, as it keeps dying soon after its start.
+_PAUSES = (0, 1, 2, 4, 8, 15)
+_SOON_SECONDS = 15
 
 
 def exit_with_parent() -> None:
@@ -27,15 +31,15 @@ def exit_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def run_worker(lane: str) -> None:
+def run_worker(lane: str, name: str) -> None:
+    # Ctrl+C reaches the whole family, and it is for the parent to act on.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     exit_with_parent()
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    # Celery warns of running as root for the sake of pickled messages, and these are JSON.
-    os.environ["C_FORCE_ROOT"] = "1"
     load_site()
     from posiboard.core.worker import Worker
 
-    Worker(lane).run()
+    Worker(lane, name).run()
 
 
 def load_web_application() -> Callable[..., Any]:
@@ -50,6 +54,38 @@ def load_web_application() -> Callable[..., Any]:
     return application
 
 
+class _Place:
+    """The place of one worker process, which a new one takes when it dies."""
+
+    def __init__(self, lane: str, number: int) -> None:
+        self._lane = lane
+        self._name = f"{lane}-{os.getpid()}.{number}@{socket.gethostname()}"
+        self._early_deaths = 0
+        self._start()
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        process = context.Process(target=run_worker, args=(self._lane, self._name))
+        process.start()
+        self.process, self._started = process, time.monotonic()
+        self._restart_at: float | None = None
+
+    def keep_filled(self) -> None:
+        now = time.monotonic()
+        if self._restart_at is None and not self.process.is_alive():
+            self._early_deaths = self._early_deaths + 1 if now - self._started < _SOON_SECONDS else 1
+            pause = _PAUSES[: self._early_deaths][-1]
+            self._restart_at = now + pause
+            status = self.process.exitcode
+            logger.warning("%s ended with status %s, and starts again in %s s", self._name, status, pause)
+        if self._restart_at is not None and now >= self._restart_at:
+            try:
+                self._start()
+            except OSError as error:
+                logger.error("%s cannot be started: %s", self._name, error)
+                self._restart_at = now + _PAUSES[-1]
+
+
 class Workers:
     """A worker process for each of the lanes given, for as long as the `with` block lasts."""
 
@@ -59,39 +95,28 @@ class Workers:
         self._keeper = threading.Thread(target=self._keep_running)
 
     def __enter__(self) -> None:
+        self._places = [_Place(lane, number) for number, lane in enumerate(self._lanes, 1)]
         self._keeper.start()
 
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self._keeper.join()
+        for place in self._places:
+            place.process.terminate()
+        deadline = time.monotonic() + _GRACE_SECONDS
+        for place in self._places:
+            place.process.join(max(deadline - time.monotonic(), 0))
+            place.process.kill()
 
     def _keep_running(self) -> None:
-        processes = [self._start(lane) for lane in self._lanes]
         while not self._stopping.wait(0.5):
-            processes = [
-                process if process.is_alive() else self._start(lane)
-                for lane, process in zip(self._lanes, processes, strict=True)
-            ]
-        for process in processes:
-            process.terminate()
-        deadline = time.monotonic() + _GRACE_SECONDS
-        for process in processes:
-            wait([process.sentinel], max(deadline - time.monotonic(), 0))
-            process.kill()
-
-    @staticmethod
-    def _start(lane: str) -> BaseProcess:
-        process = multiprocessing.get_context("spawn").Process(target=run_worker, args=(lane,))
-        process.start()
-        return process
+            for place in self._places:
+                place.keep_filled()
 
 
-def wait_for_stop_signal() -> None:
+def stop_signal() -> threading.Event:
+    """Set on SIGTERM or Ctrl+C."""
     stop = threading.Event()
-
-    def handle(number: int, frame: FrameType | None) -> None:
-        stop.set()
-
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, handle)
-    stop.wait()
+        signal.signal(number, lambda *_: stop.set())
+    return stop

@@ -22,6 +22,11 @@ def serve_command(port: int, host: str, processes: int) -> None:
 
         from posiboard.accounts.first_organizer import setup_link
 
+        if settings.BEHIND_TLS and not settings.TRUSTED_PROXIES:
+            raise click.ClickException(
+                "POSIBOARD_URL starts with https://, so a TLS proxy must stand before this site. "
+                "Give that proxy's address in POSIBOARD_TRUSTED_PROXIES, as in 127.0.0.1."
+            )
         click.echo(f"Posiboard is at {settings.SITE_URL}/ and keeps its data in {settings.DATA_DIR}")
         if link := setup_link():
             click.echo(f"Create the first organizer here; the link works once:\n{link}")
@@ -44,14 +49,12 @@ def run_site(host: str, port: int, processes: int = 1) -> None:
     import multiprocessing
 
     from django.conf import settings
-    from django.db import connections
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
     from posiboard.core.models import Lane
 
-    connections.close_all()
     multiprocessing.set_start_method("spawn", force=True)
     server = Granian(
         "posiboard.wsgi:application",

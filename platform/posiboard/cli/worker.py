@@ -1,6 +1,8 @@
+import socket
+
 import click
 
-from posiboard.cli.processes import Workers, wait_for_stop_signal
+from posiboard.cli.processes import Workers, stop_signal
 from posiboard.cli.site import open_site
 
 
@@ -19,11 +21,28 @@ from posiboard.cli.site import open_site
     show_default=True,
     help="Processes for imports, rescoring, baselines and mail.",
 )
-def worker_command(scoring: int, bulk: int) -> None:
+@click.option(
+    "--check", is_flag=True, help="Start nothing, and fail unless a worker on this machine is alive."
+)
+def worker_command(scoring: int, bulk: int, check: bool) -> None:
     """Run Celery workers for a production site."""
+    if check:
+        return _require_a_live_worker()
+    if not scoring + bulk:
+        raise click.UsageError("--scoring and --bulk cannot both be 0.")
     with open_site():
         from posiboard.core.models import Lane
 
+    stop = stop_signal()
     with Workers([Lane.SCORING.value] * scoring + [Lane.BULK.value] * bulk):
         click.echo(f"Workers are starting: {scoring} for scoring and {bulk} for long jobs.")
-        wait_for_stop_signal()
+        stop.wait()
+    return None
+
+
+def _require_a_live_worker() -> None:
+    with open_site(migrate=False):
+        from posiboard.operations.status import live_workers
+
+        if not live_workers().filter(worker__endswith=f"@{socket.gethostname()}").exists():
+            raise click.ClickException("No worker on this machine has shown life lately.")

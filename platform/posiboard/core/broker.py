@@ -1,9 +1,12 @@
 """The Celery app. A message carries no job: it only wakes a worker, which then reads the job table."""
 
 import logging
+import socket
+import ssl
 import threading
 from functools import cache
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 
@@ -20,26 +23,44 @@ def celery_app() -> Any:
     app = Celery("posiboard", broker=settings.BROKER_URL or "memory://", fixups=[])
     app.conf.update(
         task_ignore_result=True,
-        task_publish_retry=False,
+        # Once more, as the first message after a restart of the broker meets a dead connection.
+        task_publish_retry_policy={"max_retries": 1},
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         broker_connection_timeout=_TIMEOUT,
         # A solo worker cannot send heartbeats while it works.
         broker_heartbeat=0,
+        broker_use_ssl=_tls(),
         broker_transport_options=_transport_options(),
         worker_enable_remote_control=False,
-        worker_hijack_root_logger=False,
-        worker_redirect_stdouts=False,
+        # A busy worker must not hold the message that would wake an idle one.
+        worker_prefetch_multiplier=1,
+        worker_cancel_long_running_tasks_on_connection_loss=True,
     )
     return app
 
 
-def _transport_options() -> dict[str, float]:
+def _tls() -> dict[str, Any] | None:
+    """Unless it is told to, Kombu does not check the broker's certificate."""
+    address = urlsplit(settings.BROKER_URL)
+    if address.scheme == "amqps":
+        return {"cert_reqs": ssl.CERT_REQUIRED, "server_hostname": address.hostname}
+    return {"ssl_cert_reqs": ssl.CERT_REQUIRED} if address.scheme == "rediss" else None
+
+
+def _transport_options() -> dict[str, Any]:
     if not settings.BROKER_URL:
         return {"polling_interval": 0.01}
-    # Kombu sets none of these, and would wait on a silent broker for ever.
+    # Kombu sets none of these, and would wait on a silent or vanished broker for ever.
     timeouts = ("socket_timeout", "socket_connect_timeout", "read_timeout", "write_timeout")
-    return dict.fromkeys(timeouts, _TIMEOUT)
+    probes = {"TCP_KEEPIDLE": 10, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
+    return {
+        **dict.fromkeys(timeouts, _TIMEOUT),
+        "socket_keepalive": True,
+        "socket_keepalive_options": {
+            getattr(socket, name): value for name, value in probes.items() if hasattr(socket, name)
+        },
+    }
 
 
 @cache

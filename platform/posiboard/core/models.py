@@ -27,6 +27,8 @@ class Job(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     #: Names the attempt that holds the lease. No other may finish the job.
     token = models.UUIDField(null=True, blank=True)
+    #: The worker that claimed it last.
+    worker = models.CharField(max_length=300, blank=True, default="")
     error = models.CharField(max_length=200, blank=True)
 
     class Meta:
@@ -42,6 +44,8 @@ class Heartbeat(models.Model):
     worker = models.CharField(max_length=300, primary_key=True)
     lane = models.CharField(max_length=10, choices=Lane)
     seen = models.DateTimeField()
+    #: Set while it finds its jobs by itself, as no message reaches it.
+    broker_silent = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.worker

@@ -1,7 +1,7 @@
 """The job queue. A job is a row, committed with the change that calls for it, and finished exactly once."""
 
 import logging
-import traceback
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -24,9 +24,13 @@ logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=20)
 RETRY_DELAY = timedelta(seconds=3)
+#: In a long outage, the delay grows to this.
+LONGEST_DELAY = timedelta(seconds=30)
 ATTEMPTS = 3
-#: For this long, an outage of storage or the database does not count against a job.
+#: For this long, an outage of storage, mail or the database does not count against a job.
 PATIENCE = timedelta(days=1)
+_DATABASE_OUTAGES = (OperationalError, InterfaceError)
+_OUTAGES = (UnavailableError, *_DATABASE_OUTAGES)
 
 
 class LeaseLostError(LookupError):
@@ -59,12 +63,33 @@ class Attempt:
         except LeaseLostError:
             logger.warning("%s has passed to another worker", self.job)
         except Exception as error:
-            # The message is left out, as it may quote a landmark.
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            logger.error("%s failed with %s\n%s", self.job, type(error).__name__, frames)
-            outage = isinstance(error, UnavailableError | OperationalError | InterfaceError)
-            excused = outage and timezone.now() - self.job.created < PATIENCE
-            _release(self._row, type(error).__name__, delay=RETRY_DELAY, excused=excused)
+            log_failure(self.job, error)
+            age = timezone.now() - self.job.created
+            excused = isinstance(error, _OUTAGES) and age < PATIENCE
+            delay = min(max(RETRY_DELAY, age / 10), LONGEST_DELAY) if excused else RETRY_DELAY
+            self._release(type(error).__name__, delay=delay, excused=excused)
+
+    def hand_back(self) -> None:
+        """Let another worker start it again, at no cost to its attempts."""
+        self._release("its worker was shut down", delay=timedelta(), excused=True)
+
+    def _release(self, error: str, *, delay: timedelta, excused: bool) -> None:
+        """Waits out an outage of the database. Left to the sweep, that would count as an attempt."""
+        while True:
+            if not connection.in_atomic_block:
+                close_old_connections()
+            try:
+                return _release(self._row.select_for_update(), error, delay=delay, excused=excused)
+            except _DATABASE_OUTAGES:
+                time.sleep(1)
+
+
+def log_failure(what: object, error: Exception) -> None:
+    """An outage takes one line. No message is given, as it may quote a landmark."""
+    if isinstance(error, _OUTAGES):
+        logger.warning("%s met an outage: %s", what, type(error).__name__)
+    else:
+        logger.error("%s failed", what, exc_info=error)
 
 
 @dataclass
@@ -115,16 +140,16 @@ def _kinds() -> dict[str, JobKind]:
     return _registered
 
 
-def waiting(lane: str, at_least: timedelta = timedelta()) -> QuerySet[Job]:
-    return Job.objects.filter(status=Job.Status.QUEUED, lane=lane, due__lte=timezone.now() - at_least)
+def waiting(lane: str) -> QuerySet[Job]:
+    return Job.objects.filter(status=Job.Status.QUEUED, lane=lane, due__lte=timezone.now())
 
 
-def claim(lane: str) -> Attempt | None:
-    while candidate := waiting(lane).order_by("due").first():
+def claim(lane: str, worker: str = "") -> Attempt | None:
+    while candidate := waiting(lane).order_by("due", "pk").first():
         unclaimed = waiting(lane).filter(pk=candidate.pk, attempts=candidate.attempts)
         candidate.token, candidate.attempts = uuid4(), candidate.attempts + 1
         lease = {"token": candidate.token, "attempts": candidate.attempts, "due": timezone.now() + LEASE}
-        if unclaimed.update(status=Job.Status.RUNNING, **lease):
+        if unclaimed.update(status=Job.Status.RUNNING, worker=worker, **lease):
             return Attempt(candidate)
     return None
 
@@ -132,26 +157,54 @@ def claim(lane: str) -> Attempt | None:
 def sweep() -> None:
     """Take back the jobs of workers that have died, and do the recurring chores."""
     _kinds()
-    expired = Job.objects.filter(status=Job.Status.RUNNING, due__lt=timezone.now())
-    for pk in expired.values_list("pk", flat=True):
-        _release(expired.filter(pk=pk), "its worker stopped")
+    _take_back(Job.objects.filter(due__lt=timezone.now()))
     for chore in _recurring:
-        chore()
+        try:
+            chore()
+        except Exception as error:
+            log_failure(chore.__name__, error)
 
 
+def clear_failed() -> None:
+    Job.objects.filter(status=Job.Status.FAILED).delete()
+
+
+def take_back_from(worker: str) -> None:
+    """Call this for a worker that is known to be dead."""
+    _take_back(Job.objects.filter(worker=worker))
+
+
+def _take_back(jobs: QuerySet[Job]) -> None:
+    running = jobs.filter(status=Job.Status.RUNNING)
+    for pk in running.values_list("pk", flat=True):
+        # A locked row is being finished, however late.
+        _release(running.filter(pk=pk).select_for_update(skip_locked=True), "its worker stopped")
+
+
+@transaction.atomic
 def _release(
     row: QuerySet[Job], error: str, *, delay: timedelta = timedelta(), excused: bool = False
 ) -> None:
-    if not connection.in_atomic_block:
-        close_old_connections()
-    with transaction.atomic():
-        held = row.select_for_update().first()
-        if held is None:
-            return
-        held.attempts -= excused
-        held.status = Job.Status.QUEUED if held.attempts < ATTEMPTS else Job.Status.FAILED
-        held.token, held.due, held.error = None, timezone.now() + delay, error
-        held.save()
-        kind = _kinds().get(held.kind)
-        if held.status == Job.Status.FAILED and kind and kind.give_up:
-            kind.give_up(**held.arguments)
+    held = row.first()
+    if held is None:
+        return
+    held.attempts -= excused
+    held.status = Job.Status.QUEUED if held.attempts < ATTEMPTS else Job.Status.FAILED
+    held.token, held.due, held.error = None, timezone.now() + delay, error
+    held.save()
+    if held.status == Job.Status.FAILED:
+        _give_up(held)
+
+
+def _give_up(failed: Job) -> None:
+    logger.error("%s has failed %s times, and is given up", failed, ATTEMPTS)
+    kind = _kinds().get(failed.kind)
+    try:
+        if kind and kind.give_up:
+            with transaction.atomic():
+                kind.give_up(**failed.arguments)
+    except _OUTAGES:
+        raise
+    except Exception as error:
+        # Or the job would stay as it is, and stop every sweep from reaching the jobs behind it.
+        log_failure(f"giving up {failed}", error)

@@ -17,6 +17,8 @@ from posiboard.core.refusals import UnavailableError
 
 logger = logging.getLogger(__name__)
 
+FULL_OR_DOWN = "The site's storage is full or down. Nothing was changed; try again later."
+
 
 class FileKeyField(models.CharField[str, str]):
     """The key of a stored file. A backup finds every file through the fields of this class."""
@@ -27,39 +29,47 @@ class FileKeyField(models.CharField[str, str]):
 
 class DurableFolder(FileSystemStorage):
     def _save(self, name: str, content: File[bytes]) -> str:
-        saved: str = super()._save(name, content)  # type: ignore[misc]
-        # The row that names this file commits next, and must not outlive it in a power cut.
-        path = Path(self.path(saved))
-        for each in (path, path.parent):
-            descriptor = os.open(each, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+        path = Path(self.path(name))
+        try:
+            saved: str = super()._save(name, content)  # type: ignore[misc]
+            # The row that names this file commits next, and must not outlive it in a power cut.
+            for each in (path, path.parent, path.parent.parent):
+                _flush(each)
+        except OSError:
+            with suppress(OSError):
+                path.unlink()
+            raise
         return saved
 
 
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 @contextmanager
-def _reaching_storage() -> Iterator[None]:
+def reaching_storage() -> Iterator[None]:
     try:
         yield
+    except UnavailableError:
+        raise
     except Exception as error:  # Each backend has exceptions of its own.
-        logger.error("storage failed: %r", error)
-        raise UnavailableError(
-            "The site's storage is full or down. Nothing was changed; try again later."
-        ) from error
+        logger.error("storage failed: %s: %s", type(error).__name__, error)
+        raise UnavailableError(FULL_OR_DOWN) from error
 
 
 def store(folder: str, content: bytes | IO[bytes]) -> str:
-    key = f"{folder}/{uuid4().hex}"
-    try:
-        with _reaching_storage():
-            return default_storage.save(
-                key, ContentFile(content) if isinstance(content, bytes) else File(content)
-            )
-    except UnavailableError:
-        _delete(key)
-        raise
+    return store_as(f"{folder}/{uuid4().hex}", content)
+
+
+def store_as(key: str, content: bytes | IO[bytes]) -> str:
+    with reaching_storage():
+        return default_storage.save(
+            key, ContentFile(content) if isinstance(content, bytes) else File(content)
+        )
 
 
 @contextmanager
@@ -70,27 +80,28 @@ def storing() -> Iterator[list[str]]:
         yield keys
     except (ValueError, LookupError):
         # Not after an error of the database: its commit may have gone through all the same.
-        _delete(*keys)
+        delete_stored(*keys)
         raise
 
 
 def open_stored(key: str) -> File[bytes]:
-    with _reaching_storage():
+    with reaching_storage():
         return default_storage.open(key)
 
 
 def read_stored(key: str) -> bytes:
-    with _reaching_storage(), default_storage.open(key) as file:
+    with reaching_storage(), default_storage.open(key) as file:
         content: bytes = file.read()
         return content
 
 
 def discard(*keys: str) -> None:
     """Delete files once the transaction that stops naming them has committed."""
-    transaction.on_commit(lambda: _delete(*keys))
+    transaction.on_commit(lambda: delete_stored(*keys))
 
 
-def _delete(*keys: str) -> None:
+def delete_stored(*keys: str) -> None:
+    """At once, and as far as storage allows."""
     for key in filter(None, keys):
-        with suppress(UnavailableError), _reaching_storage():
+        with suppress(UnavailableError), reaching_storage():
             default_storage.delete(key)

@@ -1,6 +1,11 @@
 from django.urls import path
 
-from posiboard.operations import health
+from posiboard.operations import views
 
 app_name = "operations"
-urlpatterns = [path("healthz", health.healthz, name="healthz")]
+urlpatterns = [
+    path("healthz", views.healthz, name="healthz"),
+    path("metrics", views.metrics, name="metrics"),
+    path("operations/", views.page, name="page"),
+    path("operations/clear/", views.clear_failed_jobs, name="clear-failed-jobs"),
+]

@@ -1,0 +1,153 @@
+"""A whole site as one ZIP: its rows in a SQLite file, and every stored file that they name."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import DatabaseError, DataError, IntegrityError
+from django.utils import timezone
+
+from posiboard.core.refusals import UnavailableError
+from posiboard.core.storage import delete_stored, open_stored, reaching_storage, store_as
+from posiboard.operations import tables
+from posiboard_scoring.errors import InputError
+
+FORMAT = 1
+MANIFEST, DATABASE, FILES = "posiboard-backup.json", "database.sqlite3", "files/"
+_CHUNK = 1 << 20
+
+
+@contextmanager
+def _scratch_database() -> Iterator[Path]:
+    """In the data folder, which is private and, unlike a temporary one, never kept in memory."""
+    with tempfile.TemporaryDirectory(prefix="backup-", dir=settings.DATA_DIR) as folder:
+        yield Path(folder, DATABASE)
+
+
+def back_up(target: IO[bytes]) -> int:
+    """Returns the number of stored files."""
+    if not tables.first_in_use():
+        # Most likely a setting is missing, and an empty backup would take the place of a good one.
+        raise InputError("This site is empty. Check POSIBOARD_DATA_DIR and POSIBOARD_DATABASE_URL.")
+    with _scratch_database() as path, ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        with tables.sqlite_file(path) as database:
+            count = _write_rows_and_files(database, archive)
+        archive.write(path, DATABASE)
+        manifest = {"format": FORMAT, "posiboard": version("posiboard"), "made": timezone.now().isoformat()}
+        archive.writestr(MANIFEST, json.dumps(manifest, indent=2))
+    return count
+
+
+def _write_rows_and_files(database: tables.Database, archive: ZipFile) -> int:
+    """A file never changes, but it may be deleted after the snapshot. The next one then does not name it."""
+    copied: set[str] = set()
+    absent = None
+    while True:
+        tables.write_snapshot(database)
+        keys = tables.file_keys(database)
+        if absent in keys:
+            raise InputError(f"The stored file {absent} is missing, or storage is down. No backup was made.")
+        absent = _write_files(keys - copied, archive, copied)
+        if absent is None:
+            return len(keys)
+
+
+def _write_files(keys: set[str], archive: ZipFile, copied: set[str]) -> str | None:
+    """Stops at the first that cannot be opened, and returns its key."""
+    for key in sorted(keys):
+        try:
+            stored = open_stored(key)
+        except UnavailableError:
+            return key
+        with stored, archive.open(FILES + key, "w", force_zip64=True) as member:
+            shutil.copyfileobj(stored, member, _CHUNK)
+        copied.add(key)
+    return None
+
+
+def restore(backup: Path) -> int:
+    """Into an empty site, which stays empty if it fails. Returns the number of stored files."""
+    tables.require_empty_site()
+    with _checked(backup) as archive, _scratch_database() as path:
+        archive.extract(DATABASE, path.parent)
+        with ExitStack() as opened:
+            with _as_damage(backup, DatabaseError):
+                database = opened.enter_context(tables.sqlite_file(path))
+                keys = tables.file_keys(database)
+            if lacking := {FILES + key for key in keys} - set(archive.namelist()):
+                raise InputError(f"{backup} is damaged: it lacks {min(lacking)}.")
+            _restore_files_and_rows(archive, keys, database)
+    return len(keys)
+
+
+def _restore_files_and_rows(archive: ZipFile, keys: set[str], database: tables.Database) -> None:
+    added = []
+    try:
+        for key in sorted(keys):
+            # A site that moves to another database may keep its storage, and so have the file already.
+            if not _is_stored(archive, key):
+                added.append(key)
+                with archive.open(FILES + key) as member:
+                    store_as(key, member)
+        try:
+            tables.fill_site(database)
+        except (DataError, IntegrityError) as error:
+            raise InputError(f"This database does not take the backup's rows: {error}") from error
+    except (InputError, KeyboardInterrupt):
+        delete_stored(*added)
+        raise
+
+
+def _is_stored(archive: ZipFile, key: str) -> bool:
+    """A copy that differs is what an interrupted restore left, and is deleted."""
+    with reaching_storage():
+        if not default_storage.exists(key):
+            return False
+        with archive.open(FILES + key) as member, open_stored(key) as stored:
+            if _digest(member) == _digest(stored):
+                return True
+        default_storage.delete(key)
+    return False
+
+
+def _digest(file: Any) -> bytes:
+    return hashlib.file_digest(file, "sha256").digest()
+
+
+@contextmanager
+def _checked(backup: Path) -> Iterator[ZipFile]:
+    """Every member has been read to its end, and has its checksum."""
+    with backup.open("rb") as file:
+        # What the ZIP module raises depends on which byte is wrong.
+        with _as_damage(backup, BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+            archive = ZipFile(file)
+            if not {MANIFEST, DATABASE} <= set(archive.namelist()):
+                raise InputError(
+                    f"{backup} is not a backup of a site. For one competition, use `posiboard import`."
+                )
+            if damaged := archive.testzip():
+                raise BadZipFile(f"{damaged} fails its checksum")
+            manifest = json.loads(archive.read(MANIFEST))
+        if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+            raise InputError("This backup is from a later release of Posiboard. Upgrade, then restore it.")
+        yield archive
+
+
+@contextmanager
+def _as_damage(backup: Path, *kinds: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except kinds as error:
+        raise InputError(f"{backup} is damaged, or is no backup ({error}). Nothing was changed.") from error
