@@ -31,7 +31,8 @@ def take_in_chunked(request: HttpRequest, most: int) -> None:
 
 def was_cut_short(request: HttpRequest) -> bool:
     """Of a request that has been parsed. Django passes on the files that came before the cut."""
-    stream: Any = request._stream  # type: ignore[attr-defined]
+    plain: Any = getattr(request, "_request", request)  # Django REST framework wraps it.
+    stream = plain._stream
     return isinstance(stream, LimitedStream) and stream._pos < stream.limit  # type: ignore[attr-defined]
 
 

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
+from django.middleware.common import CommonMiddleware
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
@@ -43,6 +44,16 @@ def refusal_response(request: HttpRequest, error: InputError) -> HttpResponse:
     # Without the request, as the session is out of reach when the database is down.
     page = render_to_string("refused.html", {"causes": error.messages})
     return HttpResponse(page, status=status, headers=headers)
+
+
+class _SameMethodRedirect(HttpResponsePermanentRedirect):
+    status_code = 308
+
+
+class SlashMiddleware(CommonMiddleware):
+    """After a 301, a submission to an address without its last slash would be repeated as a GET, and lost."""
+
+    response_redirect_class = _SameMethodRedirect
 
 
 class RefusalMiddleware(MiddlewareMixin):
