@@ -6,7 +6,7 @@ from itertools import permutations
 
 from django.utils import timezone
 
-from posiboard.competitions.models import Competition, Phase
+from posiboard.competitions.models import Competition, Phase, Team
 from posiboard_scoring.errors import raise_if_any
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
@@ -15,21 +15,19 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 def check_phases(competition: Competition) -> None:
     """Call this after a change, in its transaction, with the competition locked."""
     phases = list(Competition.objects.get(pk=competition.pk).phases.all())
-    probed = any(phase.kind == Phase.Kind.OPEN and phase.latest_revision for phase in phases)
-    probed = probed and _teams_have_probed(competition)
+    probed = any(phase.kind == Phase.Kind.OPEN and has_entrants(phase) for phase in phases)
     raise_if_any(f"Phase {phase.slug}: {fault}." for phase in phases for fault in _faults(phase, probed))
     raise_if_any(
-        f"The phase {shown.slug} would show results while {sealed.slug} is sealed, and both are scored on the "
-        f"same logfiles: a team could send one file to both and learn its sealed score. Seal both, or let "
-        f"{shown.slug} close first."
+        f"The phase {shown.slug} would show results while {sealed.slug} is sealed, and both are scored on "
+        "the same logfiles: a team could send one file to both and learn its sealed score. "
+        f"Seal both, or let {shown.slug} close first."
         for shown, sealed in permutations(phases, 2)
         if _gives_away(shown, sealed)
     )
 
 
-def _teams_have_probed(competition: Competition) -> bool:
-    teams = competition.teams.exclude(status="baseline")
-    return teams.filter(submissions__phase__kind=Phase.Kind.OPEN).exists()
+def has_entrants(phase: Phase) -> bool:
+    return phase.submissions.exclude(team__status=Team.Status.BASELINE).exists()
 
 
 def _faults(phase: Phase, probed: bool) -> Iterator[str]:

@@ -9,7 +9,7 @@ from django.db.models import ProtectedError
 
 from posiboard.accounts.models import User
 from posiboard.competitions.models import Announcement, Competition, Phase, Team
-from posiboard.competitions.schedule import check_phases
+from posiboard.competitions.schedule import check_phases, has_entrants
 from posiboard.competitions.services.records import audit, change, lock, outdate_boards, validate
 from posiboard.competitions.visibility import invites_probing
 from posiboard.core.jobs import mail_later
@@ -77,7 +77,7 @@ def change_phase(phase: Phase, actor: User | None, **fields: Any) -> None:
         raise ConflictError(
             f"A phase keeps its name, its kind and what it takes once it has a submission. {_BASELINES_COUNT}"
         )
-    if was_coarse and not invites_probing(phase) and _has_entrants(phase):
+    if was_coarse and not invites_probing(phase) and has_entrants(phase):
         raise ConflictError(
             "Teams have had more than three tries here, so the full table would help them locate "
             "landmarks. Keep the tries above three."
@@ -123,10 +123,6 @@ def withdraw_announcement(announcement: Announcement, actor: User | None) -> Non
 def _changed_numbers(competition: Competition) -> dict[str, float]:
     """Raises if they make no valid rules."""
     return {name: competition.rules.numbers[name] for name in competition.numbers}
-
-
-def _has_entrants(phase: Phase) -> bool:
-    return phase.submissions.exclude(team__status=Team.Status.BASELINE).exists()
 
 
 def _listed(fields: list[str]) -> str:
