@@ -1,6 +1,5 @@
 """The files that `posiboard score` can write."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from posiboard.cli.files import written_whole
@@ -14,26 +13,21 @@ from posiboard_scoring.report.offline import offline_html
 from posiboard_scoring.report.scored_files import ScoredFiles
 
 
-def write_report(scored: ScoredFiles, path: Path, maps: Path | None) -> None:
-    _write({path: offline_html(scored.board, scored.walks, read_floor_maps(maps) if maps else ())})
-
-
-def write_exports(scored: ScoredFiles, folder: Path) -> None:
+def write_results(scored: ScoredFiles, report: Path | None, maps: Path | None, export: Path | None) -> None:
     board, walks = scored.board, scored.walks.items()
-    shown = with_intervals(board_json(board), board)
-    folder.mkdir(parents=True, exist_ok=True)
-    _write(
-        {
-            folder / "leaderboard.csv": board_csv(shown),
-            folder / "leaderboard.tex": board_latex(shown),
-            folder / "point-errors.csv": point_errors_csv(walks, board.rules),
-            folder / "tracks.kml": tracks_kml(walks, board.rules),
-            folder / "tracks.geojson": tracks_geojson(walks, board.rules),
+    texts = {}
+    if report:
+        texts[report] = offline_html(board, scored.walks, read_floor_maps(maps) if maps else ())
+    if export:
+        export.mkdir(parents=True, exist_ok=True)
+        shown = with_intervals(board_json(board), board)
+        texts |= {
+            export / "leaderboard.csv": board_csv(shown),
+            export / "leaderboard.tex": board_latex(shown),
+            export / "point-errors.csv": point_errors_csv(walks, board.rules),
+            export / "tracks.kml": tracks_kml(walks, board.rules),
+            export / "tracks.geojson": tracks_geojson(walks, board.rules),
         }
-    )
-
-
-def _write(texts: Mapping[Path, str]) -> None:
     for path, text in texts.items():
         with written_whole(path) as file:
             file.write(text.encode())

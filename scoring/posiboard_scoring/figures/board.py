@@ -191,7 +191,9 @@ def history_figure(scores: Sequence[ScoreAt], lines: TeamLines, rules: Rules) ->
         data,
         "Best score over time",
         rules,
-        xaxis=axis("Received (UTC)", type="date", range=[_utc(first - margin), _utc(last + margin)]),
+        xaxis=axis(
+            "Received (UTC)", type="date", nticks=6, range=[_utc(first - margin), _utc(last + margin)]
+        ),
         yaxis=axis("Score (m)", rangemode="tozero"),
         showlegend=True,
     )

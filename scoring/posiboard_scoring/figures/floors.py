@@ -30,6 +30,8 @@ def data_uri(plan: FloorMap) -> str:
 class View:
     building: int | None
     floor: int
+    #: Counts the views of this building and floor, from 1.
+    site: int
     frame: LocalFrame
     plan: FloorMap | None
     #: The x and y of the points that the axes must hold.
@@ -72,9 +74,9 @@ class Floors:
     def __init__(self, maps: Sequence[FloorMap], plan_source: PlanSource = data_uri) -> None:
         self._maps = maps
         self._plan_source = plan_source
-        self._views: dict[tuple[int | None, int], View] = {}
+        self._views: list[View] = []
 
-    def place(self, track: Track, *, may_frame: bool = True) -> Placed:
+    def place(self, track: Track, *, may_frame: bool = True, reach: float = _FAR) -> Placed:
         """Puts a track on its floors. Without `may_frame`, it does not widen axes that others have set."""
         if track.building is None and (plan := _plan_under(track, self._maps)):
             track = replace(track, building=np.full(len(track), plan.calibration.building))
@@ -91,9 +93,9 @@ class Floors:
             if not len(rows):
                 continue
             building, floor = keys[key].tolist()
-            view = self._view(None if track.building is None else building, floor, track[rows])
+            view = self._view(None if track.building is None else building, floor, track[rows], may_frame)
             x[rows], y[rows] = self.project(view, track[rows])
-            rows = rows[np.hypot(x[rows], y[rows]) < _FAR + max(_size(view.plan))]
+            rows = rows[np.hypot(x[rows], y[rows]) < reach + max(_size(view.plan))]
             view_of[rows] = len(views)
             views.append(view)
             if may_frame or not view.framed:
@@ -118,7 +120,7 @@ class Floors:
         **layout: Any,
     ) -> Figure:
         """With a `followed` track, the last trace is a marker that a slider can move along it."""
-        views = sorted(self._views.values(), key=lambda view: (view.building or 0, view.floor))
+        views = sorted(self._views, key=lambda view: (view.building or 0, view.floor))
         if not views:
             return figure([], title, rules, xaxis=axis("East (m)"), yaxis=axis("North (m)"))
         first = max(views, key=lambda view: sum(len(x) for x, _ in view.framed))
@@ -158,14 +160,18 @@ class Floors:
             **layout,
         )
 
-    def _view(self, building: int | None, floor: int, points: Track) -> View:
-        if (building, floor) not in self._views:
-            same_floor = [plan for plan in self._maps if plan.calibration.floor == floor]
-            same_building = [plan for plan in same_floor if plan.calibration.building == building]
-            plan = _plan_under(points, same_building) or _plan_under(points, same_floor)
-            frame = LocalFrame.around(points.latitude, points.longitude)
-            self._views[building, floor] = View(building, floor, frame, plan)
-        return self._views[building, floor]
+    def _view(self, building: int | None, floor: int, points: Track, may_frame: bool) -> View:
+        """Floors of the same number get views of their own where they are at different sites."""
+        frame = LocalFrame.around(points.latitude, points.longitude)
+        namesakes = [view for view in self._views if (view.building, view.floor) == (building, floor)]
+        for view in namesakes:
+            if not may_frame or np.hypot(*view.frame.to_metres(frame.latitude, frame.longitude)) < _FAR:
+                return view
+        same_floor = [plan for plan in self._maps if plan.calibration.floor == floor]
+        same_building = [plan for plan in same_floor if plan.calibration.building == building]
+        plan = _plan_under(points, same_building) or _plan_under(points, same_floor)
+        self._views.append(View(building, floor, len(namesakes) + 1, frame, plan))
+        return self._views[-1]
 
     def _image(self, plan: FloorMap) -> dict[str, Any]:
         width, height = _size(plan)
@@ -208,9 +214,9 @@ def _plan_under(track: Track, plans: Sequence[FloorMap]) -> FloorMap | None:
 
 
 def _label(view: View, several_buildings: bool) -> str:
-    if several_buildings and view.building is not None:
-        return f"Building {view.building}, floor {view.floor}"
-    return f"Floor {view.floor}"
+    named = several_buildings and view.building is not None
+    label = f"Building {view.building}, floor {view.floor}" if named else f"Floor {view.floor}"
+    return label if view.site == 1 else f"{label} (site {view.site})"
 
 
 def _axes(view: View) -> dict[str, Any]:

@@ -25,7 +25,8 @@ def track_figure(
     """Each track in a colour of its own: estimates as a line, or `landmarks` as numbered points."""
     floors = Floors(maps)
     for (name, track), colour in zip(tracks.items(), cycle(COLOURS)):
-        placed = floors.place(track)
+        # A far-off landmark is a fault in the truth, which the organizer must see.
+        placed = floors.place(track, reach=np.inf) if landmarks else floors.place(track)
         for view in placed.views:
             rows = placed.rows(view)
             if landmarks:

@@ -93,6 +93,16 @@ def test_far_off_estimates_do_not_shrink_the_rest():
     assert high - low < 30
 
 
+def test_a_far_off_landmark_is_shown():
+    assert traces(track_figure({"walk": track([0, 0, 5000])}, landmarks=True))["walk"]["x"] == [0, 0, 5000]
+
+
+def test_walks_in_different_towns_get_a_view_each_though_their_floors_are_numbered_alike():
+    figure = track_figure({"here": track([0, 10]), "next door": track([50, 60]), "away": track([9000, 9010])})
+    assert floor_labels(figure) == ["Floor 0", "Floor 0 (site 2)"]
+    assert [trace["x"] for trace in figure["data"]] == [[-5, 5], [45, 55], [-5, 5]]
+
+
 @pytest.mark.parametrize("building", [1, None, 7])
 def test_a_floor_with_a_plan_is_drawn_on_it(building):
     maps = [plan(floor=1), plan(floor=0, rotation=-90)]
