@@ -1,0 +1,123 @@
+"""A competition with one of everything that a route can name, and everyone who is not its organizer."""
+
+import io
+from dataclasses import dataclass
+
+from django.db.models import F
+from django.test import Client
+from PIL import Image
+
+from posiboard.accounts.services import issue_token
+from posiboard.competitions.models import Phase, Team
+from posiboard.competitions.services import organizers, setup, teams
+from posiboard.datasets.models import Landmark
+from posiboard.datasets.services import extras, publishing
+from posiboard.portal.services import keep_draft
+from posiboard.submissions.services.rescoring import rescore
+from posiboard_scoring.floormap import Calibration
+from posiboard_scoring.submission.reading import Upload
+from tests.support import site
+from tests.support.walks import SITE, estimates_csv, logfile_text
+
+SECRET_NAME = "library_wing"
+DEGREES_A_METRE = float(SITE.to_degrees(0, 1)[0]) - SITE.latitude
+
+
+@dataclass
+class World:
+    phase: Phase
+    #: A way to make a client, for each kind of visitor.
+    visitors: dict
+    #: The values to try for each parameter of a route.
+    parameters: dict
+
+    @property
+    def hidden_landmarks(self):
+        return Landmark.objects.filter(
+            logfile__competition=self.phase.competition, logfile__role="evaluation"
+        )
+
+    def move_landmarks_north(self, metres):
+        self.hidden_landmarks.update(latitude=F("latitude") + metres * DEGREES_A_METRE)
+        self._rescore()
+
+    def change_all_that_is_hidden(self):
+        """Enough to change every figure, the order of the teams and which submission counts."""
+        self.hidden_landmarks.first().delete()
+        self.hidden_landmarks.filter(logfile__name="logfile02").update(
+            floor=4, building=30, time=F("time") + 0.7
+        )
+        self.hidden_landmarks.filter(time=7).update(excluded="in a lift")
+        self.phase.competition.logfiles.filter(role="evaluation").update(
+            original_name="car_park/walk.txt", separate_truth=True
+        )
+        self.move_landmarks_north(9)
+
+    def _rescore(self):
+        for phase in self.phase.competition.phases.all():
+            rescore(phase, None)
+        site.run_jobs()
+
+
+def build_world(**phase_settings):
+    phase = site.make_phase(published=False, **phase_settings)
+    competition, organizer = phase.competition, site.organizer_of(phase)
+    logfiles = competition.logfiles
+    logfiles.filter(role="evaluation").update(original_name=f"{SECRET_NAME}/{SECRET_NAME}.txt")
+    setup.add_phase(competition, None, slug="practice", kind="validation", opens=phase.opens)
+    site.add_logfiles(competition, "validation", {"logfile05.txt": logfile_text(5)})
+    image = io.BytesIO()
+    Image.new("L", (40, 40), 255).save(image, "PNG")
+    placing = Calibration("plan.png", 1, 10, SITE.latitude, SITE.longitude, 0, 2)
+    extras.add_floor_plan(competition, None, placing, site.incoming("plan.png", image.getvalue()))
+    attachment = extras.add_attachment(competition, None, "Notes", file=site.incoming("notes.txt", b"Hello"))
+    publishing.publish(competition, None)
+    setup.announce(competition, None, "Welcome", "Good luck.")
+    phase.refresh_from_db()
+
+    team, rival = site.make_team(phase, "A"), site.make_team(phase, "B")
+    member, applicant = site.member_of(team), site.make_user()
+    teams.create_team(competition, applicant, "Waiting")
+    own = [site.submit(team, phase, 1.013, walks=[1] if phase_settings.get("preset") else [1, 2])]
+    own.append(site.submit(team, phase, 8.013, walks=[2] if phase_settings.get("preset") else [1, 2]))
+    theirs = site.submit(rival, phase, 4.013)
+    baseline = site.make_team(phase, "Reference")
+    site.submit(baseline, phase, 6.013)
+    teams.set_team_status(baseline, None, Team.Status.BASELINE)
+    token = issue_token(member, "script")
+    people = {
+        "signed in": site.make_user(),
+        "applicant": applicant,
+        "member": member,
+        "rival": site.member_of(rival),
+        "operator": site.make_user(is_superuser=True, may_organize=True),
+        "organizer of another": site.organizer_of(site.make_phase("another")),
+        "organizer": organizer,
+    }
+    visitors = {"anonymous": Client, "token": lambda: site.with_token(token)}
+    visitors |= {role: lambda person=person: site.signed_in(person) for role, person in people.items()}
+    parameters = {
+        "slug": [competition.slug],
+        "phase": [phase.slug, "practice"],
+        "submission_id": [each.pk for each in (*own, theirs)],
+        "path": [
+            "evaluation/logfile01.txt",
+            "evaluation/GT_logfile01.csv",
+            "truth/GT_logfile01.csv",
+            "maps/maps.cal",
+        ],
+        "draft_id": [keep_draft(member, phase, Upload("draft.csv", estimates_csv(2.013))).pk],
+        "invitation": [team.invitation],
+        "secret": ["wrong"],
+        "pk": [member.tokens.get().pk],
+        "announcement_pk": [competition.announcements.get().pk],
+        "attachment_pk": [attachment.pk],
+        "landmark_pk": [logfiles.get(name="logfile02").landmarks.last().pk],
+        "logfile_pk": [logfiles.get(name="logfile01").pk],
+        "plan_pk": [competition.floor_plans.get().pk],
+        "team_pk": [team.pk],
+        "user_pk": [organizer.pk],
+    }
+    organizers.invite_organizer(competition, None, "a colleague")
+    parameters["invitation_pk"] = [competition.organizer_invitations.get().pk]
+    return World(phase, visitors, parameters)
