@@ -1,5 +1,7 @@
+import multiprocessing
 import os
 import socket
+from typing import Any
 
 import click
 
@@ -46,17 +48,21 @@ def claim_address(host: str, port: int) -> None:
 
 
 def run_site(host: str, port: int, processes: int = 1) -> None:
-    import multiprocessing
-
     from django.conf import settings
+
+    from posiboard.core.models import Lane
+
+    with Workers([] if settings.BROKER_URL else Lane.values):
+        web_server(host, port, processes).serve(target_loader=load_web_application, wrap_loader=False)
+
+
+def web_server(host: str, port: int, processes: int) -> Any:
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
-    from posiboard.core.models import Lane
-
     multiprocessing.set_start_method("spawn", force=True)
-    server = Granian(
+    return Granian(
         "posiboard.wsgi:application",
         address=socket.getaddrinfo(host, port)[0][4][0],
         port=port,
@@ -69,5 +75,3 @@ def run_site(host: str, port: int, processes: int = 1) -> None:
         workers_kill_timeout=10,
         log_level=LogLevels.error,
     )
-    with Workers([] if settings.BROKER_URL else Lane.values):
-        server.serve(target_loader=load_web_application, wrap_loader=False)
