@@ -74,6 +74,11 @@ def test_with_a_mail_server_the_address_must_be_confirmed(client, mail):
     assert is_signed_in(client)
 
 
+def test_confirming_the_address_leads_back_to_where_one_was_going(client, mail):
+    client.post("/accounts/signup/", {"email": ADDRESS, "password1": PASSWORD, "next": "/join/abc/"})
+    assert client.post(mail())["Location"] == "/join/abc/"
+
+
 def test_a_forgotten_password_is_reset_by_mail(client, mail):
     make_user(ADDRESS)
     client.post("/accounts/password/reset/", {"email": ADDRESS})

@@ -76,7 +76,7 @@ def test_a_file_sent_again_is_the_same_submission_even_after_the_deadline(api, p
     assert (again.status_code, again.json()["id"]) == (200, first.json()["id"])
 
 
-def test_a_submission_to_an_address_without_its_last_slash_arrives(api, phase):
+def test_a_submission_to_an_address_without_its_last_slash_is_redirected_as_a_post(api, phase):
     moved = api.post(f"{phase_url(phase)}submissions", parts(estimates_csv()))
     assert (moved.status_code, moved["Location"]) == (308, f"{phase_url(phase)}submissions/")
 

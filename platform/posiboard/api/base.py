@@ -5,7 +5,6 @@ from typing import Any, cast
 from drf_spectacular.utils import OpenApiResponse
 from rest_framework import serializers
 from rest_framework.permissions import IsAuthenticated
-from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from posiboard.accounts.models import User
@@ -29,4 +28,4 @@ class SignedInView(APIView):
 
     @property
     def user(self) -> User:
-        return cast(User, cast(Request, self.request).user)
+        return cast(User, self.request.user)

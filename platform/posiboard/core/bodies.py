@@ -26,7 +26,7 @@ def take_in_chunked(request: HttpRequest, most: int) -> None:
     size = body.tell()
     body.seek(0)
     request.META["CONTENT_LENGTH"] = str(size)
-    request._stream = LimitedStream(body, size)  # type: ignore[attr-defined]
+    request._stream = LimitedStream(body, size)  # type: ignore[assignment, arg-type]
 
 
 def was_cut_short(request: HttpRequest) -> bool:

@@ -11,13 +11,14 @@ from django.views.decorators.http import require_safe
 
 from posiboard.accounts.views import person
 from posiboard.competitions.access import get_competition, is_organizer, phase_named, team_of
+from posiboard.competitions.allowance import MOST_A_DAY, is_rationed
 from posiboard.competitions.models import Competition, Phase, Team
 from posiboard.competitions.services.teams import former_team
 from posiboard.datasets.selectors import open_roles, role_of
 from posiboard.portal.forms import NewTeamForm
 from posiboard.submissions.history import show
 from posiboard.submissions.services.submitting import may_check, obstacles
-from posiboard.submissions.tries import MOST_A_DAY, is_rationed, upload_tries
+from posiboard.submissions.tries import upload_tries
 
 _PAGE_SIZE = 20
 

@@ -9,6 +9,8 @@ SwaggerUIBundle({
   dom_id: "#api",
   validatorUrl: null,
   defaultModelsExpandDepth: -1,
+  // It brings a <main> of its own, and the page has one already.
+  onComplete: () => document.getElementById("operations")?.setAttribute("role", "group"),
   requestInterceptor(request) {
     request.headers["X-CSRFToken"] = csrf;
     return request;

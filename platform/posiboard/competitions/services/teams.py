@@ -127,7 +127,10 @@ def change_profile(team: Team, **fields: str) -> None:
 
 @transaction.atomic
 def set_team_status(team: Team, actor: User | None, status: Team.Status, reason: str = "") -> None:
-    change(team, {"status": status})
+    if change(team, {"status": status}):
+        news = f"{team} is {status.label.lower()}"
+        page = f"{settings.SITE_URL}/competitions/{team.competition.slug}/team/"
+        mail_later(team.addresses, f"{team.competition}: {news}", f"Your team {news}.\n\n{page}\n")
     audit(team.competition, actor, f"Marked the team {team.name} as {status.label.lower()}. {reason}".strip())
     outdate_boards(team.competition)
 
