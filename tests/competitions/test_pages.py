@@ -51,7 +51,10 @@ def test_a_phase_says_how_many_tries_it_gives_and_what_its_results_show(client, 
 
 
 def test_a_description_keeps_html_as_text_and_its_headings_under_the_pages(client):
-    setup.change_competition(make_phase().competition, None, description="# About\n\n<b>bold</b> & more")
+    setup.change_competition(
+        make_phase().competition, None, description="# About\n\n<b>bold</b> & more\n\nLater."
+    )
     assert "<h2>About</h2>" in overview(client)
     for page in (overview(client), client.get("/").text):
         assert "&lt;b&gt;bold&lt;/b&gt; &amp; more" in page
+    assert "Later." not in client.get("/").text

@@ -26,13 +26,13 @@ def report_on(desk, data, role="evaluation"):
 
 def test_the_role_has_no_default(draft):
     assert not re.search(r'name="role"[^>]*checked', draft.read("logfiles"))
-    assert "Choose the role" in draft.post("logfiles", files=upload("new.txt", logfile_text(5)))
+    assert "Choose the role" in draft.post("logfiles", uploads=upload("new.txt", logfile_text(5)))
     assert draft.competition.logfiles.count() == 3
 
 
 def test_the_list_updates_itself_until_the_worker_is_done(draft):
     files = [upload("a.txt", logfile_text(4)), upload("more.zip", zipped({"b.txt": logfile_text(5)}))]
-    page = draft.post("logfiles", role="evaluation", files=[*files, upload("GT_b.csv", truth_csv(2, 4))])
+    page = draft.post("logfiles", role="evaluation", uploads=[*files, upload("GT_b.csv", truth_csv(2, 4))])
     assert draft.last_act == "Uploaded for evaluation: a.txt, b.txt, GT_b.csv."
     assert "2 logfiles are being processed" in page
     assert "every 2s" in page
@@ -44,7 +44,7 @@ def test_the_list_updates_itself_until_the_worker_is_done(draft):
 def test_more_than_a_hundred_files_go_in_one_upload_up_to_the_stated_limit(draft, settings):
     def send():
         files = [upload(f"walk{n}.txt", logfile_text(n, seconds=1)) for n in range(100, 220)]
-        return draft.client.post(draft.url("logfiles"), {"role": "training", "files": files})
+        return draft.client.post(draft.url("logfiles"), {"role": "training", "uploads": files})
 
     assert send().status_code == 302
     settings.DATA_UPLOAD_MAX_NUMBER_FILES = 119
@@ -56,7 +56,7 @@ def test_more_than_a_hundred_files_go_in_one_upload_up_to_the_stated_limit(draft
 
 def test_an_upload_that_breaks_off_changes_nothing(draft):
     files = [upload("a.txt", logfile_text(4)), upload("b.txt", logfile_text(5))]
-    body = encode_multipart(BOUNDARY, {"role": "training", "files": files})
+    body = encode_multipart(BOUNDARY, {"role": "training", "uploads": files})
     reply = draft.client.generic("POST", draft.url("logfiles"), body[:-500], MULTIPART_CONTENT)
     assert reply.status_code == 400
     assert "broke off" in text_of(reply)
@@ -73,7 +73,7 @@ def test_an_upload_that_breaks_off_changes_nothing(draft):
     ids=["another kind", "a broken ZIP", "another role's folder"],
 )
 def test_an_upload_of_something_else_is_refused_on_the_form(draft, name, data, cause):
-    assert cause in draft.post("logfiles", role="training", files=upload(name, data))
+    assert cause in draft.post("logfiles", role="training", uploads=upload(name, data))
     assert draft.competition.logfiles.count() == 3
 
 
@@ -134,7 +134,7 @@ def test_a_typed_calibration_places_a_map_as_a_cal_file_does(draft):
     placing = {"building": 10, "latitude": SITE.latitude, "longitude": SITE.longitude, "rotation": -8.8}
     placing["metres_per_pixel"] = 2
     cal = format_calibrations([Calibration("a.png", floor=2, **placing)]).encode()
-    draft.post("extras", maps="yes", files=[upload("a.png", png()), upload("a.cal", cal)])
+    draft.post("extras", maps="yes", uploads=[upload("a.png", png()), upload("a.cal", cal)])
     draft.post("extras", typed="yes", image=upload("b.png", png()), floor=1, **placing)
 
     assert draft.last_act == "Uploaded the maps of building 10, floor 1."
@@ -143,7 +143,7 @@ def test_a_typed_calibration_places_a_map_as_a_cal_file_does(draft):
     assert figure["layout"]["images"][0]["source"].startswith("data:image/png")
     assert len(figure["data"][0]["x"]) == 5
 
-    assert "together with its .cal" in draft.post("extras", maps="yes", files=upload("c.png", png()))
+    assert "together with its .cal" in draft.post("extras", maps="yes", uploads=upload("c.png", png()))
     draft.post("remove-plan", draft.competition.floor_plans.first().pk)
     assert draft.last_act == "Removed b.png."
 

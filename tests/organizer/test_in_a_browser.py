@@ -73,12 +73,20 @@ def upload_the_logfiles(page, museum, archive):
     assert_usable(page)
 
     evaluation = page.get_by_role("region", name="Evaluation logfiles")
-    assert sum(map(int, evaluation.locator("td:nth-child(5)").all_inner_texts())) == 188
+    assert sum(map(int, evaluation.locator("td:last-child").all_inner_texts())) == 188
     evaluation.get_by_role("link").first.click()
     expect(page.get_by_text("have a position that a public logfile also has")).to_be_visible()
     expect(page.locator(".figure[data-drawn]")).to_be_visible()
     assert_usable(page)
     return page.get_by_text("SHA-256").locator("code").inner_text()
+
+
+def add_a_link(page):
+    go(page, "Maps and files")
+    page.get_by_label("Title").fill("A video of the halls")
+    page.get_by_label("Or a link").fill("https://example.org/halls")
+    press(page, "Add the file or link")
+    expect(page.get_by_role("link", name="A video of the halls")).to_be_visible()
 
 
 def publish(page):
@@ -97,6 +105,7 @@ def test_an_organizer_publishes_the_museum_on_an_empty_site(museum, tmp_path):
         create_the_competition(page, re.search(r"http\S+/setup/\S+", site.log.read_text())[0])
         add_the_final(page)
         previewed = upload_the_logfiles(page, museum, tmp_path / "walks.zip")
+        add_a_link(page)
         assert stranger.get("/competitions/museum/").status_code == 404
         publish(page)
 

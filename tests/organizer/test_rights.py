@@ -105,7 +105,7 @@ def test_creating_a_competition_takes_the_right_to(db, route):
 
 
 def test_an_upload_needs_the_csrf_token_and_is_not_read_for_a_stranger(desk):
-    data = {"role": "training", "files": upload("a.txt", b"ACCE;1;1;0;0;9.8;3")}
+    data = {"role": "training", "uploads": upload("a.txt", b"ACCE;1;1;0;0;9.8;3")}
     client = Client(enforce_csrf_checks=True)
     client.cookies["csrftoken"] = "a" * 32
     reply = client.post(desk.url("logfiles"), data)

@@ -180,3 +180,16 @@ def test_one_click_runs_a_baseline_and_the_page_follows_it(desk):
     assert "no baseline named" in desk.post("add-baseline", "final", method="other")
     desk.post("remove-baseline", "final", method="random")
     assert desk.last_act == "Removed the baseline random from final."
+
+
+def test_a_team_is_told_by_mail_of_its_approval_and_then_of_announcements(desk, settings, mailoutbox):
+    settings.SENDS_MAIL = True
+    team = teams.create_team(desk.competition, make_user("one@example.org"), "One")
+    teams.create_team(desk.competition, make_user(), "Still waiting")
+    desk.post("decide", team.pk, approve="yes")
+    desk.post("announcements", title="Maps are up", text="See the data page.")
+    run_jobs()
+    assert [(mail.to, mail.subject) for mail in mailoutbox] == [
+        (["one@example.org"], "Made-up walks: One is approved"),
+        (["one@example.org"], "Made-up walks: Maps are up"),
+    ]

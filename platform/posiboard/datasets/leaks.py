@@ -26,10 +26,9 @@ from posiboard_scoring.truth import truth_logfile_name
 
 #: From about 10 cm to about 1 mm.
 _DECIMALS = (6, 7, 8)
-_DEGREES = re.compile(r"(?<!\d)(\d{1,3})\.(\d{6,20})|(?<![\d.])(\d{1,3}),(\d{6,20})(?![\d.])")
 _SECONDS = re.compile(r"(?<!\d)\d{1,10}\.\d{1,20}")
-_LANDMARK_LINE = re.compile(r"POSI\"? ?[;,\t] ?\"?\d", re.IGNORECASE)
-_SENSOR_LINE = re.compile(r"\n(?:ACCE|GYRO|MAGN|AHRS|PRES|WIFI|BLE4|GNSS|CELL);\d")
+_LANDMARK_LINE = re.compile(r'posi"? ?[;,\t] ?"?\d')
+_SENSOR_LINE = re.compile(r"\n(?:acce|gyro|magn|ahrs|pres|wifi|ble4|gnss|cell);\d")
 #: A description of the format may quote this many.
 _MOST_LANDMARK_LINES, _MOST_SENSOR_LINES = 1, 50
 _UNREADABLE = (".7z", ".rar", ".xz", ".bz2", ".zst", ".txz", ".tbz2")
@@ -61,22 +60,21 @@ class Secrets:
         self._public = {_place(position, decimals) for _, *position in public for decimals in _DECIMALS}
         known = {name.casefold() for name in logfiles.values_list("name", flat=True)}
         paths = map(PurePosixPath, hidden.values_list("original_name", flat=True))
-        # A name that is a plain word, as in walk.txt, is only telling with its extension.
-        names = {
-            re.escape(path.stem if re.search(r"[^\W\d].*[\d_]", path.stem) else path.name)
-            for path in paths
-            if path.stem.casefold() not in known
-        }
-        self._names = re.compile(rf"(?<![^\W_])(?:{'|'.join(names) or '(?!)'})(?![^\W_])", re.IGNORECASE)
+        self._names = {_telling_part(path): path.name for path in paths if path.stem.casefold() not in known}
+        # Only numbers that start like a hidden landmark's degrees need a closer look.
+        starts = {degrees[: degrees.index(".") + 3] for place in self._times for degrees in place}
+        self._starts = starts | {start.replace(".", ",") for start in starts}
 
     def in_text(self, text: str) -> str | None:
         """What the text gives away, as a sentence."""
-        if named := self._names.search(text):
-            return (
-                f"It holds {named[0]}, the original name of an evaluation logfile, which may tell where that "
-                "was recorded. Use the published name."
-            )
-        found = self._times.keys() & _places_in(text)
+        text = text.casefold()
+        for telling, name in self._names.items():
+            if telling in text and re.search(rf"(?<![^\W_]){re.escape(telling)}(?![^\W_])", text):
+                return (
+                    f"It names the evaluation logfile {name}, and that original name may tell where it was "
+                    "recorded. Use the published name."
+                )
+        found = self._times.keys() & _places_in(text, [start for start in self._starts if start in text])
         if found - self._public:
             return "It holds the position of a hidden landmark."
         times = {round(float(number), 3) for number in _SECONDS.findall(text)} if found else set()
@@ -120,7 +118,7 @@ class Secrets:
         try:
             while chunk := source.read(CHUNK) + source.readline(CHUNK):
                 # Only ASCII matters here, and this finds it in UTF-16 too.
-                text = chunk.replace(b"\0", b"").decode(errors="replace")
+                text = chunk.replace(b"\0", b"").decode(errors="ignore").casefold()
                 landmark_lines += len(_LANDMARK_LINE.findall(text))
                 sensor_lines += len(_SENSOR_LINE.findall(text))
                 if landmark_lines > _MOST_LANDMARK_LINES or sensor_lines > _MOST_SENSOR_LINES:
@@ -179,16 +177,23 @@ def require_not_hidden(logfile: Logfile, landmarks: Track) -> None:
         raise InputError(Problem(cause, logfile.original_name))
 
 
+def _telling_part(path: PurePosixPath) -> str:
+    """A short name or a plain word, as in walk.txt, is only telling with its extension."""
+    is_distinct = len(path.stem) > 5 and re.search(r"[^\W\d][\W\d_]", path.stem)
+    return (path.stem if is_distinct else path.name).casefold()
+
+
 def _landmarks(logfiles: QuerySet[Logfile]) -> list[tuple[float, float, float]]:
     return list(Landmark.objects.filter(logfile__in=logfiles).values_list("time", "latitude", "longitude"))
 
 
-def _places_in(text: str) -> Iterator[_Place]:
-    """Each two neighbours among the numbers that are written as finely as surveyed degrees."""
-    numbers = ((a + c, b + d) for a, b, c, d in _DEGREES.findall(text))
-    for first, second in pairwise(numbers):
-        decimals = min(max(len(first[1]), len(second[1])), _DECIMALS[-1])
-        yield _place((float(".".join(first)), float(".".join(second))), decimals)
+def _places_in(text: str, starts: list[str]) -> Iterator[_Place]:
+    """Each two neighbours among the numbers that start so, and are as finely written as surveyed degrees."""
+    pattern = rf"(?:{'|'.join(map(re.escape, starts))})\d{{{_DECIMALS[0] - 2},20}}"
+    numbers = (number.replace(",", ".") for number in re.findall(pattern, text)) if starts else ()
+    for pair in pairwise(numbers):
+        decimals = max(len(number.partition(".")[2]) for number in pair)
+        yield _place(map(float, pair), min(decimals, _DECIMALS[-1]))
 
 
 def _rewound(file: IO[bytes]) -> nullcontext[IO[bytes]]:

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from posiboard.organizer.views import (
     competition,
@@ -9,6 +9,7 @@ from posiboard.organizer.views import (
     results,
     submissions,
     teams,
+    trials,
 )
 
 _PHASE = [
@@ -25,9 +26,10 @@ _LOGFILE = [
     path("landmarks.json", logfiles.landmarks_figure, name="landmarks-figure"),
     path("public-copy/", logfiles.public_copy, name="public-copy"),
     path("approve-tag/", logfiles.approve_tag, name="approve-tag"),
+    path("initial-position/", trials.initial_position, name="initial-position"),
     path("remove/", logfiles.remove, name="remove-logfile"),
 ]
-_COMPETITION = [
+_COMPETITION: list[URLPattern | URLResolver] = [
     path("", competition.overview, name="checklist"),
     path("publish/", competition.publish, name="publish"),
     path("settings/", competition.settings, name="settings"),
@@ -58,6 +60,10 @@ _COMPETITION = [
     path("submissions/", submissions.listing, name="submissions"),
     path("submissions/<uuid:submission_id>/", submissions.detail, name="submission"),
     path("submissions/<uuid:submission_id>/file/", submissions.file, name="submission-file"),
+    path("trials/", trials.listing, name="trials"),
+    path("trials/terms/", trials.terms, name="trial-terms"),
+    path("trials/<int:trial_pk>/", trials.detail, name="trial"),
+    path("trials/<int:trial_pk>/log.txt", trials.log, name="trial-log"),
     path("results/", results.listing, name="results"),
     path("release/", results.release, name="release"),
     path("truth.zip", results.truth, name="truth"),

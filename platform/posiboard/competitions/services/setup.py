@@ -40,6 +40,8 @@ def change_competition(competition: Competition, actor: User | None, **fields: A
             "The preset decides what a submission holds, so it stays once there is one. "
             f"{_BASELINES_COUNT} The preset's numbers can change."
         )
+    if "preset" in changed and competition.phases.filter(trials__started__isnull=False).exists():
+        raise ConflictError("Teams have begun trials, which need this preset. Its numbers can change.")
     if "preset" in changed:
         check_phases(competition)
     if changed:
@@ -77,6 +79,8 @@ def change_phase(phase: Phase, actor: User | None, **fields: Any) -> None:
         raise ConflictError(
             f"A phase keeps its name, its kind and what it takes once it has a submission. {_BASELINES_COUNT}"
         )
+    if {"kind", "takes"} & {*changed} and phase.trials.exclude(started=None).exists():
+        raise ConflictError("Teams have begun trials in this phase, so it keeps its kind and what it takes.")
     if was_coarse and not invites_probing(phase) and has_entrants(phase):
         raise ConflictError(
             "Teams have had more than three tries here, so the full table would help them locate "

@@ -1,6 +1,7 @@
 """Formats that every template has."""
 
 from datetime import UTC, datetime, timedelta, timezone
+from itertools import pairwise
 
 from django import template
 from django.utils.html import format_html
@@ -28,6 +29,17 @@ def markdown_below(text: str, level: int) -> SafeString:
     for heading in headings:
         heading.tag = f"h{min(int(heading.tag[1]) - highest + level + 1, 6)}"
     return mark_safe(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+
+
+@register.filter
+def first_paragraph(text: str) -> str:
+    """Of Markdown, as plain text."""
+    for opening, content in pairwise(_MARKDOWN.parse(text[:2000])):
+        if opening.type == "paragraph_open":
+            return "".join(
+                " " if each.type.endswith("break") else each.content for each in content.children or ()
+            )
+    return ""
 
 
 @register.filter

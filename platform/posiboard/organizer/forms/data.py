@@ -35,7 +35,7 @@ class LogfilesForm(forms.Form):
             Logfile.Role.EVALUATION: "Evaluation: its landmarks and its name stay hidden",
         },
     )
-    files = FilesField(
+    uploads = FilesField(
         help_text=f"Up to {settings.DATA_UPLOAD_MAX_NUMBER_FILES} logfiles and GT_<logfile name>.csv files, "
         f"or a ZIP of any number. A logfile may have {settings.LOGFILE_LIMIT / 1e6:,.0f} MB."
     )
@@ -62,7 +62,7 @@ class ExclusionForm(forms.Form):
 
 
 class MapsForm(forms.Form):
-    files = FilesField(help_text="PNG or JPEG images together with their .cal file, or a ZIP of them.")
+    uploads = FilesField(help_text="PNG or JPEG images together with their .cal file, or a ZIP of them.")
 
 
 class CalibratedMapForm(forms.Form):

@@ -77,7 +77,8 @@ class RulesForm(forms.Form):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         for number in ADJUSTABLE:
-            usual = (f"{rules.numbers[number]:g} under {name}" for name, rules in PRESETS.items())
+            presets = {rules.numbers[number]: name for name, rules in PRESETS.items()}
+            usual = (f"{value:g}" + f" under {name}" * (len(presets) > 1) for value, name in presets.items())
             self.fields[number].help_text = f"Left empty, it is {' and '.join(usual)}."
 
     @property

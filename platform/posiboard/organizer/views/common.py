@@ -34,6 +34,7 @@ _SECTIONS = {
     "teams": "Teams",
     "announcements": "Announcements",
     "submissions": "Submissions",
+    "trials": "Trials",
     "results": "Results",
     "organizers": "Organizers",
     "audit": "Audit log",
@@ -61,6 +62,7 @@ def show(
         "sections": [
             (name, title, reverse(f"organizer:{name}", args=[competition.slug]))
             for name, title in _SECTIONS.items()
+            if name != "trials" or not competition.rules.pooled
         ],
         "outdated": [phase for phase in competition.phases.all() if needs_rescoring(phase)],
     }

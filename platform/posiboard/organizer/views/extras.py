@@ -23,11 +23,11 @@ def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
     actor = person(request)
 
     def add_maps(data: dict[str, Any]) -> None:
-        extras.receive_floor_plans(competition, actor, map(incoming, data["files"]))
+        extras.receive_floor_plans(competition, actor, map(incoming, data["uploads"]))
 
     def add_typed(data: dict[str, Any]) -> None:
-        image = incoming(data["image"])
-        extras.add_floor_plan(competition, actor, Calibration(**data | {"image": image.name}), image)
+        image = incoming(data.pop("image"))
+        extras.add_floor_plan(competition, actor, Calibration(image.name, **data), image)
 
     def attach(data: dict[str, Any]) -> None:
         file = data["file"] and incoming(data["file"])
@@ -40,7 +40,7 @@ def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
         ("attach", AttachmentForm, attach),
     ):
         data = posted(request, button)
-        forms[button] = kind(data, data and request.FILES)
+        forms[button] = kind(data, request.FILES if data else None)
         if carried_out(forms[button], act):
             return go(request, competition, "extras", news="Added. Teams get it when you next publish.")
     plans, attachments = competition.floor_plans.all(), competition.attachments.all()

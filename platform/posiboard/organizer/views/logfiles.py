@@ -31,7 +31,7 @@ def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
     if carried_out(
         form,
         lambda data: logfiles.receive_logfiles(
-            competition, person(request), data["role"], map(incoming, data["files"])
+            competition, person(request), data["role"], map(incoming, data["uploads"])
         ),
     ):
         return go(request, competition, "logfiles", news="The upload has arrived.")

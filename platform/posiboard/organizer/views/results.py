@@ -48,7 +48,8 @@ def _baselines(phase: Phase) -> list[_Baseline]:
     found = []
     for name, method in METHODS.items():
         submission = newest.get(baselines.team_name(name))
-        found.append(_Baseline(method, runs.get(name), submission, submission and scores.get(submission.pk)))
+        score = scores.get(submission.pk) if submission else None
+        found.append(_Baseline(method, runs.get(name), submission, score))
     return found
 
 

@@ -68,6 +68,7 @@ def add_baseline(phase: Phase, actor: User | None, method: str, **settings: Any)
 def remove_baseline(phase: Phase, actor: User | None, method: str) -> None:
     """A phase that is left with no submission is again as free to change as a new one."""
     method_named(method)
+    lock(phase.competition)
     lock(phase)
     submissions = phase.submissions.filter(team__status=Team.Status.BASELINE, team__name=team_name(method))
     evaluations = Evaluation.objects.filter(submission__in=submissions)
@@ -77,6 +78,7 @@ def remove_baseline(phase: Phase, actor: User | None, method: str) -> None:
     evaluations.delete()
     submissions.delete()
     phase.baseline_runs.filter(method=method).delete()
+    phase.competition.teams.filter(status=Team.Status.BASELINE, submissions=None).delete()
     if not phase.submissions.exists():
         phase.revisions.all().delete()
         change(phase, {"latest_revision": 0, "shown_revision": 0})
