@@ -61,6 +61,8 @@ def web_server(host: str, port: int, processes: int) -> Any:
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
+    from posiboard.core.turns import THREADS
+
     multiprocessing.set_start_method("spawn", force=True)
     return Granian(
         "posiboard.wsgi:application",
@@ -68,7 +70,7 @@ def web_server(host: str, port: int, processes: int) -> Any:
         port=port,
         interface=Interfaces.WSGI,
         workers=processes,
-        blocking_threads=8,
+        blocking_threads=THREADS,
         backpressure=512,
         websockets=False,
         respawn_failed_workers=True,
