@@ -5,12 +5,15 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 import time_machine
-from django.test import Client
+from django.core.handlers.wsgi import WSGIRequest
+from django.test import Client, RequestFactory
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, FakePayload, encode_multipart
 
 from posiboard.competitions.models import Team
 from posiboard.competitions.services import disclosing, teams
+from posiboard.core.bodies import noting_arrival
 from posiboard.submissions.models import Submission
+from posiboard.submissions.receiving import receive_uploads
 from posiboard.submissions.services import submitting
 from tests.support.entering import api_of, parts, phase_url, post
 from tests.support.site import (
@@ -117,6 +120,18 @@ def test_the_time_that_the_check_takes_does_not_count_against_the_deadline(api, 
         monkeypatch.setattr(submitting, "read_submission", slowly)
         assert post(api, phase, estimates_csv()).status_code == 202
     assert Submission.objects.get().received == CLOSES - SECOND
+
+
+def test_waiting_on_a_busy_server_after_the_last_byte_does_not_count_either():
+    def busy(environ, start_response):
+        request = WSGIRequest(environ)
+        assert request.FILES
+        clock.shift(30)
+        return receive_uploads(request)[1]
+
+    with time_machine.travel(CLOSES - SECOND, tick=False) as clock:
+        environ = RequestFactory().post("/", parts(estimates_csv())).environ
+        assert noting_arrival(busy)(environ, None) == CLOSES - SECOND
 
 
 def test_a_body_that_is_still_arriving_at_the_deadline_is_late(api, phase, monkeypatch):

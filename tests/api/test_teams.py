@@ -155,8 +155,8 @@ def test_an_invitation_by_mail_holds_the_link_and_is_rationed(phase, settings, m
 
 
 def test_the_members_get_a_mail_without_a_score_when_it_is_scored(phase, settings, mailoutbox):
-    settings.SENDS_MAIL = True
     team = make_team(phase)
+    settings.SENDS_MAIL = True
     submit(team, phase, 7.77)
     (mail,) = mailoutbox
     assert (mail.to, mail.subject) == (team.addresses, "Made-up walks: your submission is scored")

@@ -83,6 +83,8 @@ def test_the_api_docs_work_under_the_content_security_policy(site):
         page.goto("/api/v1/docs/")
         expect(page.get_by_text("Spend a try")).to_be_visible()
         assert_usable(page)
+        page.get_by_role("button", name="Authorize", exact=True).click()
+        page.get_by_role("button", name="Close", exact=True).last.click()
         page.get_by_text("All competitions").click()
         page.get_by_role("button", name="Try it out").click()
         page.get_by_role("button", name="Execute").click()

@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta
 from functools import partial
 
@@ -9,8 +10,8 @@ from django.utils import timezone
 from posiboard.accounts.services import issue_token
 from posiboard.competitions.services import teams
 from posiboard.core.refusals import ConflictError
-from posiboard.submissions.services.submitting import grant_try
-from posiboard.submissions.tries import upload_tries
+from posiboard.submissions.services import submitting
+from posiboard.submissions.tries import phase_tries
 from tests.support.entering import at_once, post
 from tests.support.site import make_phase, make_team, make_user, member_of, submit, with_token
 from tests.support.walks import estimates_csv
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.django_db
 
 
 def left(team, phase):
-    return {name: tries.left for name, tries in upload_tries(team, phase).items()}
+    return {name: tries.left for name, tries in phase_tries(team, phase).items()}
 
 
 @pytest.mark.parametrize(
@@ -47,7 +48,7 @@ def test_under_ipin2023_a_submission_spends_the_try_of_each_logfile_or_of_none()
     with pytest.raises(ConflictError, match="for logfile01"):
         submit(team, phase, walks=[1, 2])
     assert left(team, phase) == {"logfile01": 0, "logfile02": 1}
-    grant_try(team, phase, None, "A fault of ours.", "logfile01")
+    submitting.grant_try(team, phase, None, "A fault of ours.", "logfile01")
     submit(team, phase, walks=[1, 2])
     assert left(team, phase) == {"logfile01": 0, "logfile02": 0}
 
@@ -55,7 +56,7 @@ def test_under_ipin2023_a_submission_spends_the_try_of_each_logfile_or_of_none()
 def test_a_granted_try_is_for_one_team():
     phase = make_phase(tries=1)
     team, other = make_team(phase, "A"), make_team(phase, "B")
-    grant_try(team, phase, None, "")
+    submitting.grant_try(team, phase, None, "")
     assert (left(team, phase), left(other, phase)) == ({"": 2}, {"": 1})
 
 
@@ -104,3 +105,20 @@ def test_ten_parallel_uploads_of_one_file_are_one_submission():
     replies = race(make_team(phase), phase, 10 * [estimates_csv()])
     assert sorted(reply.status_code for reply in replies) == 9 * [200] + [202]
     assert len({reply.json()["id"] for reply in replies}) == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_large_uploads_are_read_one_at_a_time(monkeypatch):
+    phase, read, reading, most = make_phase(), submitting.read_submission, [], []
+
+    def watched(*arguments, **options):
+        reading.append(None)
+        time.sleep(0.2)
+        most.append(len(reading))
+        reading.pop()
+        return read(*arguments, **options)
+
+    monkeypatch.setattr(submitting, "read_submission", watched)
+    monkeypatch.setattr(submitting, "_LARGE", 1000)
+    race(make_team(phase), phase, [estimates_csv(metres) for metres in range(3)])
+    assert most == [1, 1, 1]

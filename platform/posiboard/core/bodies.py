@@ -1,15 +1,18 @@
-"""Request bodies that Django mishandles: those with no stated length, and those refused unread."""
+"""What Django leaves out for request bodies: chunked ones, their time of arrival, and unread ones."""
 
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from datetime import datetime
 from tempfile import SpooledTemporaryFile
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.core.handlers.wsgi import LimitedStream
 from django.http import HttpRequest
+from django.utils import timezone
 
+_ARRIVED = "posiboard.arrived"
 _CHUNK = 1 << 18
 _LINGER_SECONDS = 30
 
@@ -34,6 +37,37 @@ def was_cut_short(request: HttpRequest) -> bool:
     plain: Any = getattr(request, "_request", request)  # Django REST framework wraps it.
     stream = plain._stream
     return isinstance(stream, LimitedStream) and stream._pos < stream.limit  # type: ignore[attr-defined]
+
+
+def time_of_arrival(request: HttpRequest) -> datetime:
+    """When the last byte of a parsed request came, whatever it has waited for since."""
+    arrived: datetime = request.META.get(_ARRIVED) or timezone.now()
+    return arrived
+
+
+class _Timed:
+    def __init__(self, environ: WSGIEnvironment) -> None:
+        self._environ, self._stream = environ, environ["wsgi.input"]
+
+    def read(self, *size: int) -> bytes:
+        return self._noted(self._stream.read(*size))
+
+    def readline(self, *size: int) -> bytes:
+        return self._noted(self._stream.readline(*size))
+
+    def _noted(self, data: bytes) -> bytes:
+        if data:
+            self._environ[_ARRIVED] = timezone.now()
+        return data
+
+
+def noting_arrival(application: WSGIApplication) -> WSGIApplication:
+    def serve(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if environ["REQUEST_METHOD"] == "POST":
+            environ["wsgi.input"] = _Timed(environ)
+        return application(environ, start_response)
+
+    return serve
 
 
 def lingering(application: WSGIApplication) -> WSGIApplication:

@@ -5,9 +5,8 @@ from datetime import datetime
 from django.conf import settings
 from django.core.exceptions import TooManyFilesSent
 from django.http import FileResponse, HttpRequest
-from django.utils import timezone
 
-from posiboard.core.bodies import was_cut_short
+from posiboard.core.bodies import time_of_arrival, was_cut_short
 from posiboard.core.storage import open_stored
 from posiboard.submissions.models import Submission
 from posiboard_scoring.errors import InputError, TooLargeError
@@ -21,7 +20,7 @@ def receive_uploads(request: HttpRequest) -> tuple[list[Upload], datetime]:
     except TooManyFilesSent:
         most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
         raise TooLargeError(f"The limit is {most} files at once. Send them as one ZIP.") from None
-    received = timezone.now()
+    received = time_of_arrival(request)
     if files and was_cut_short(request):
         raise InputError("The upload was cut short. Send it again.")
     if not files:

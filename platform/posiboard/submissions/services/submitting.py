@@ -1,7 +1,9 @@
 """The way of a submission into the site. Pages, API and trials all come through here."""
 
 import hashlib
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from datetime import datetime
 
 from django.conf import settings
@@ -22,6 +24,11 @@ from posiboard.submissions.tries import Tries, require_tries, tries_of
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.submission.one_file import as_one_file
 from posiboard_scoring.submission.reading import Checked, Upload, read_submission
+from posiboard_scoring.submission.uploads import unpack
+
+#: Reading takes several times a file's size in memory, so a process reads larger ones one at a time.
+_LARGE = 10_000_000
+_reading_a_large_one = threading.Lock()
 
 
 def require_entry(team: Team, phase: Phase, at: datetime) -> None:
@@ -148,4 +155,7 @@ def _read(phase: Phase, uploads: Sequence[Upload]) -> Checked:
     site = public_site(phase)
     if not site.spans:
         raise NotAllowedError("This phase has no published logfiles yet.")
-    return read_submission(uploads, site, phase.competition.rules, limit=settings.SUBMISSION_LIMIT)
+    rules, limit = phase.competition.rules, settings.SUBMISSION_LIMIT
+    is_large = sum(len(file.data) for file in unpack(uploads, limit)) > _LARGE
+    with _reading_a_large_one if is_large else nullcontext():
+        return read_submission(uploads, site, rules, limit=limit)
