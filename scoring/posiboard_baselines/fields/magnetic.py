@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from posiboard_baselines.fields.grid import Grid, Singles
 from posiboard_baselines.local_track import LocalTrack
 from posiboard_baselines.motion.survey import Course
 from posiboard_scoring.track import Floats
+
+Reals = NDArray[np.floating[Any]]
 
 #: Metres: of a cell, over which readings are averaged, and over which a reading says something of its side.
 CELL, BLUR, REACH = 0.4, 0.6, 2.0
@@ -19,6 +22,10 @@ MOST_CELLS = 400_000
 NOISE = 2.5
 #: The degrees of freedom of Student's t for a reading.
 TAIL = 4.0
+#: Steps share their errors with those just before, so each reading counts for this much.
+WEIGHT = 0.25
+#: Microtesla on each axis that a phone's calibration leaves, and how much that changes in a step.
+BIAS, BIAS_DRIFT = 4.0, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +48,31 @@ class MagneticField:
         mean = usual + known * nearby[:, :3] / nearby[:, 3:]
         return cls(grid, np.hstack([mean, NOISE**2 + variance * (1 - known**2)]).astype(np.float32))
 
-    def log_likelihood(self, xy: Floats, heading: Floats, reading: Floats) -> Singles:
-        """Of a reading ahead, left and up, for walkers at these places with these headings."""
-        east, north, up, variance = self.table.take(self.grid.nearest(xy), axis=0).T
-        measured = _to_world(reading.astype(np.float32), heading.astype(np.float32))
-        squares = (measured[0] - east) ** 2 + (measured[1] - north) ** 2 + (measured[2] - up) ** 2
-        likelihood: Singles = -((TAIL + 3) * np.log1p(squares / variance / TAIL) + 3 * np.log(variance)) / 2
+    def observe(self, xy: Floats, heading: Floats, reading: Floats, bias: Singles) -> Singles:
+        """The log-likelihood of a step's reading, for walkers at these places with these headings.
+
+        Each has a row in `bias`, from `unknown_bias`: what the magnetometer adds ahead, left and up if that walker
+        is the true one, and the variance of that. The rows are updated in place, as by a Kalman filter.
+        """
+        *world, variance = self.table.take(self.grid.nearest(xy), axis=0).T
+        expected = _turned(world, -heading.astype(np.float32))
+        misfits = [np.float32(reading[axis]) - expected[axis] - bias[:, axis] for axis in range(3)]
+        doubt = bias[:, 3] + BIAS_DRIFT**2
+        total = variance + WEIGHT * doubt
+        surprise = 1 + sum(each**2 for each in misfits) / total / TAIL
+        gain = WEIGHT * doubt / total / np.maximum(surprise / 2, 1)
+        for axis, misfit in enumerate(misfits):
+            bias[:, axis] += gain * misfit
+        bias[:, 3] = doubt * (1 - gain)
+        likelihood: Singles = (
+            -(WEIGHT * ((TAIL + 3) * np.log(surprise) + 3 * np.log(variance)) + 3 * np.log(total / variance))
+            / 2
+        )
         return likelihood
+
+
+def unknown_bias(count: int) -> Singles:
+    return np.tile(np.array([0, 0, 0, BIAS**2], dtype=np.float32), (count, 1))
 
 
 class MagneticSurvey:
@@ -60,7 +85,7 @@ class MagneticSurvey:
             middles = steps.time - steps.duration / 2
             places = course.place(middles)
             placed = steps[np.searchsorted(middles, places.time)]
-            self._parts.append((places, np.column_stack(_to_world(placed.field.T, placed.heading))))
+            self._parts.append((places, np.column_stack(_turned(placed.field.T, placed.heading))))
 
     def field(self, building: int, floor: int) -> MagneticField | None:
         if not self._parts:
@@ -71,7 +96,8 @@ class MagneticSurvey:
         return MagneticField.fit(places.xy[here], readings[here]) if here.any() else None
 
 
-def _to_world(reading: Floats | Singles, heading: Floats | Singles) -> tuple[Floats, Floats, Floats]:
-    ahead, left, up = reading
-    cosine, sine = np.cos(heading), np.sin(heading)
-    return ahead * cosine - left * sine, ahead * sine + left * cosine, up
+def _turned(vectors: Iterable[Reals], angle: Reals) -> tuple[Reals, Reals, Reals]:
+    """Anticlockwise about the vertical: by the heading, from the walker's axes to east, north and up."""
+    x, y, up = vectors
+    cosine, sine = np.cos(angle), np.sin(angle)
+    return x * cosine - y * sine, x * sine + y * cosine, up

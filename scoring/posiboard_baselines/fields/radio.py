@@ -49,6 +49,8 @@ DRAWS, ROUNDS = 12, 6
 class Expectation:
     """What a scan should hold at some points: a row for each transmitter, a column for each point."""
 
+    #: Which columns of a scan these transmitters are.
+    columns: Integers
     mean: Singles
     precision: Singles
     #: The log-likelihood of hearing a transmitter at its mean, less that of missing it.
@@ -58,6 +60,7 @@ class Expectation:
 
     def log_likelihood(self, scan: Readings) -> Singles:
         """At each point, whatever the gain of the phone."""
+        scan = scan[self.columns]
         heard = np.flatnonzero(~np.isnan(scan))
         misfit, precision = scan[heard, None] - self.mean[heard], self.precision[heard]
         total = precision.sum(axis=0) + GAIN**-2
@@ -73,8 +76,8 @@ class RadioField:
 
     def __init__(self, radio_map: RadioMap) -> None:
         heard = ~np.isnan(radio_map.rss)
-        self.columns = np.flatnonzero(heard.sum(axis=0) >= min(FEWEST_SCANS, heard.sum(axis=0).max()))
-        heard, rss = heard[:, self.columns], np.nan_to_num(radio_map.rss[:, self.columns])
+        self._columns = np.flatnonzero(heard.sum(axis=0) >= min(FEWEST_SCANS, heard.sum(axis=0).max()))
+        heard, rss = heard[:, self._columns], np.nan_to_num(radio_map.rss[:, self._columns])
         places = radio_map.places
         self._weakest = float(np.percentile(rss[heard], 8))
 
@@ -132,7 +135,9 @@ class RadioField:
         variance = self._mixture @ beyond**2 - trend**2 + np.maximum(unexplained, 0) + NOISE**2 + FADING**2
         chance = self._chance_of_missing((self._weakest - mean) / np.sqrt(variance))
         missing = SILENCE_WEIGHT * np.log(chance)
-        return Expectation(mean, 1 / variance, -np.log(variance) / 2 - missing, missing.sum(axis=0))
+        return Expectation(
+            self._columns, mean, 1 / variance, -np.log(variance) / 2 - missing, missing.sum(axis=0)
+        )
 
     def _chance_of_missing(self, shortfall: Singles) -> Singles:
         chance: Singles = self._missed + (1 - self._missed) * ndtr(shortfall)

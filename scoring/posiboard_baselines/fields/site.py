@@ -1,6 +1,6 @@
 """All that the training walks tell of a site, fitted for each building and floor when it is first needed."""
 
-from functools import cached_property, lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -18,10 +18,10 @@ from posiboard_scoring.track import Floats
 #: Metres: how far beyond the survey a walker is looked for, and the cell of the grid.
 MARGIN, CELL = 20.0, 2.0
 MOST_POINTS = 5_000
-#: The chance of being somewhere falls by e over this many metres from the nearest training walk, on any floor.
+#: The chance of being somewhere falls by e over this many metres from the nearest training scan, on any floor.
 FOOTPRINT = 4.0
-#: The points at which a floor is tried against a scan.
-FLOOR_POINTS = 300
+#: At how many points a floor is tried against a scan, and how much the scan counts for.
+FLOOR_POINTS, FLOOR_WEIGHT = 300, 0.3
 
 
 class Building:
@@ -29,38 +29,36 @@ class Building:
         """From its scans of each radio, of which there is at least one."""
         xy = np.concatenate([each.places.xy for each in radio_maps])
         self.grid = Grid.around(xy, MARGIN, CELL, MOST_POINTS)
-        self._fields = {each.sensor: RadioField(each) for each in radio_maps if len(each)}
-        #: For each point, the log of the chance that it is part of the building.
+        #: For each point of the grid, the log of the chance that it is part of the building.
         self.footprint: Singles = (-KDTree(xy).query(self.grid.points)[0] / FOOTPRINT).astype(np.float32)
-        self._expect = lru_cache(maxsize=4)(self._expectation)
+        self.fields = {each.sensor: RadioField(each) for each in radio_maps if len(each)}
 
-    def log_likelihood(self, sensor: str, scan: Readings, floor: int) -> Singles:
-        """At each point of the grid."""
-        if sensor not in self._fields:
-            return np.zeros_like(self.footprint)
-        return self._expect(sensor, floor).log_likelihood(scan[self._fields[sensor].columns])
-
-    def floor_evidence(self, sensor: str, scans: Readings, floor: int, weight: float) -> Floats:
-        """The log-likelihood of each scan, raised to `weight`, anywhere on the floor."""
-        field = self._fields[sensor]
-        expectation = field.expect(self._sample, floor)
-        likelihoods = [expectation.log_likelihood(scan) for scan in scans[:, field.columns]]
-        evidence: Floats = logsumexp(weight * np.array(likelihoods), axis=1)
+    def floor_evidence(self, sensor: str, scans: Readings, floor: int, rng: np.random.Generator) -> Floats:
+        """The log-likelihood of each scan, anywhere on the floor."""
+        chance = np.exp(self.footprint - self.footprint.max(), dtype=np.float64)
+        expectation = self.fields[sensor].expect(self.grid.points[draw(chance, FLOOR_POINTS, rng)], floor)
+        likelihoods = np.array([expectation.log_likelihood(scan) for scan in scans])
+        evidence: Floats = logsumexp(FLOOR_WEIGHT * likelihoods, axis=1)
         return evidence
-
-    @cached_property
-    def _sample(self) -> Floats:
-        return self.grid.points[draw(np.exp(self.footprint), FLOOR_POINTS, np.random.default_rng(0))]
-
-    def _expectation(self, sensor: str, floor: int) -> Expectation:
-        return self._fields[sensor].expect(self.grid.points, floor)
 
 
 class Site:
     def __init__(self, survey: Survey, radio_maps: list[RadioMap]) -> None:
         self.radio_maps = radio_maps
-        self.building = lru_cache(maxsize=4)(self._building)
-        self.magnetic = lru_cache(maxsize=8)(MagneticSurvey(survey.courses.values()).field)
+        self.building = cache(self._building)
+        #: The magnetic field of a building and floor.
+        self.magnetic = lru_cache(maxsize=12)(MagneticSurvey(survey.courses.values()).field)
+        self._expected = lru_cache(maxsize=4)(self._expectation)
+
+    def log_likelihood(self, sensor: str, scan: Readings, building: int, floor: int) -> Singles:
+        """At each point of the building's grid."""
+        if sensor not in self.building(building).fields:
+            return np.zeros_like(self.building(building).footprint)
+        return self._expected(sensor, building, floor).log_likelihood(scan)
 
     def _building(self, number: int) -> Building:
         return Building([each[each.places.building == number] for each in self.radio_maps])
+
+    def _expectation(self, sensor: str, number: int, floor: int) -> Expectation:
+        building = self.building(number)
+        return building.fields[sensor].expect(building.grid.points, floor)

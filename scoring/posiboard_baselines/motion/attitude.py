@@ -1,7 +1,7 @@
 """Which way a phone points, from whichever of gyroscope, magnetometer and AHRS it has.
 
 Headings are radians anticlockwise from east, and are not wrapped. The walker is taken to hold the phone in
-front, in portrait, at any tilt from flat to upright.
+front, upright or on its side, at any tilt from flat to vertical.
 """
 
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ from posiboard_scoring.track import Floats
 
 #: Seconds over which acceleration averages to gravity.
 GRAVITY_WINDOW = 0.7
+#: The sine of the least tilt at which a phone counts as held on its side.
+SIDEWAYS = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,31 +38,41 @@ class Attitude:
 def read_attitude(logfile: Recording, clock: Floats, acceleration: Floats) -> Attitude:
     interval = clock[1] - clock[0]
     up = _unit(gaussian_filter1d(acceleration, GRAVITY_WINDOW / interval, axis=0))
-    turned = None
+    right, turned = _right_hand(up), None
     if (gyroscope := readings(logfile, "GYRO")) is not None:
         time, rates = gyroscope
         angles = interpolate(clock, time, cumulative_trapezoid(rates, time, axis=0, initial=0))
-        turned, up = _follow_gyroscope(np.diff(angles, axis=0, prepend=angles[:1]), acceleration, interval)
+        turned, up = _follow_gyroscope(
+            np.diff(angles, axis=0, prepend=angles[:1]), acceleration, right, interval
+        )
 
     field = compass = None
     if (magnetic := resampled(logfile, "MAGN", clock)) is not None:
-        ahead, left = _level_axes(up)
+        ahead, left = _level_axes(up, right)
         field = np.column_stack([np.vecdot(magnetic, axis) for axis in (ahead, left, up)])
         compass = np.unwrap(np.arctan2(field[:, 0], field[:, 1]))
     if turned is None or compass is None:
-        fused = _ahrs_heading(logfile, clock)
+        fused = _ahrs_heading(logfile, clock, right)
         compass = fused if compass is None else compass
         if turned is None:
             turned = compass if fused is None else fused
     return Attitude(up, turned, compass, field)
 
 
-def _follow_gyroscope(turns: Floats, acceleration: Floats, interval: float) -> tuple[Floats, Floats]:
+def _right_hand(up: Floats) -> Floats:
+    """The phone's axis that points to the walker's right. A screen that is clearly tilted sideways is on its side."""
+    x, y, _ = np.median(up, axis=0)
+    return np.array([0.0, -np.sign(x), 0.0] if abs(x) > max(2 * abs(y), SIDEWAYS) else [1.0, 0.0, 0.0])
+
+
+def _follow_gyroscope(
+    turns: Floats, acceleration: Floats, right: Floats, interval: float
+) -> tuple[Floats, Floats]:
     """The heading less a constant, and up. Whole rotations are followed, as a phone may be waved about."""
     to_start = _accumulate(Rotation.from_rotvec(turns))
     vertical = _unit(gaussian_filter1d(to_start.apply(acceleration), 2 * GRAVITY_WINDOW / interval, axis=0))
     up = to_start.apply(vertical, inverse=True)
-    ahead = to_start.apply(_level_axes(up)[0])
+    ahead = to_start.apply(_level_axes(up, right)[0])
     turn = np.arctan2(
         np.vecdot(np.cross(ahead[:-1], ahead[1:]), vertical[1:]), np.vecdot(ahead[:-1], ahead[1:])
     )
@@ -83,19 +95,19 @@ def _accumulate(turns: Rotation) -> Rotation:
     return Rotation.from_quat(np.column_stack([a.imag, b.real, b.imag, a.real]))
 
 
-def _ahrs_heading(logfile: Recording, clock: Floats) -> Floats | None:
+def _ahrs_heading(logfile: Recording, clock: Floats, right: Floats) -> Floats | None:
     if (found := readings(logfile, "AHRS", ("qx", "qy", "qz"))) is None:
         return None
     time, vector = found
     scalar = np.sqrt(np.maximum(1 - np.vecdot(vector, vector), 0))
-    right = Rotation.from_quat(np.column_stack([vector, scalar])).apply([1.0, 0.0, 0.0])
-    heading: Floats = np.interp(clock, time, np.unwrap(np.arctan2(right[:, 0], -right[:, 1])))
+    east, north, _ = Rotation.from_quat(np.column_stack([vector, scalar])).apply(right).T
+    heading: Floats = np.interp(clock, time, np.unwrap(np.arctan2(east, -north)))
     return heading
 
 
-def _level_axes(up: Floats) -> tuple[Floats, Floats]:
-    """Ahead and left, in the phone's axes. Its x axis stays level however far it is tilted towards the face."""
-    ahead = _unit(np.cross(up, [1.0, 0.0, 0.0]))
+def _level_axes(up: Floats, right: Floats) -> tuple[Floats, Floats]:
+    """Ahead and left, in the phone's axes. `right` stays level however far it is tilted towards the face."""
+    ahead = _unit(np.cross(up, right))
     return ahead, np.cross(up, ahead)
 
 

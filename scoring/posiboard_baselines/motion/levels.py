@@ -11,7 +11,7 @@ from posiboard_baselines.task import Recording
 from posiboard_scoring.track import Floats, Integers
 
 #: In log-likelihood: the most that one scan can say, and what it says against a floor that nobody surveyed.
-MOST_EVIDENCE, UNSURVEYED = 2.0, 0.05
+MOST_EVIDENCE, UNSURVEYED = 2.0, 0.2
 #: How many floors beyond the surveyed ones the barometer may lead.
 BEYOND = 1
 

@@ -11,6 +11,7 @@ from typing import Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import logsumexp
 
 from posiboard_scoring.track import Flags, Floats, Integers
 
@@ -83,8 +84,10 @@ class ParticleFilter(Generic[State]):
         self._rng = rng
         self._memory = memory
         self._settled: list[Floats] = []
-        #: Positions, and which of them each particle went on from if they were then resampled.
-        self._history: deque[tuple[NDArray[np.float32], Integers | None]] = deque()
+        #: The row in the last record from which each particle descends.
+        self._parents = np.arange(len(particles))
+        #: The positions of each record, and their parents.
+        self._history: deque[tuple[NDArray[np.float32], NDArray[np.int32]]] = deque()
 
     @property
     def weights(self) -> Floats:
@@ -99,17 +102,15 @@ class ParticleFilter(Generic[State]):
         self.log_weight -= penalty * ruled_out
 
     def scatter(self, xy: Floats, log_odds: float) -> Integers:
-        """Move the weakest particles to `xy`, in case all are lost. Together they get these odds against the rest.
+        """Swap the weakest particles for copies of likely ones, moved to `xy`. Returns their rows.
 
-        Returns their rows.
+        Together they get these odds against the rest, so they matter only if the rest turn out to be lost.
         """
-        rows = np.argpartition(self.log_weight, len(xy))[: len(xy)]
-        donors = self.draw(len(xy))
-        for column in vars(self.particles).values():
+        rows, donors = np.argpartition(self.log_weight, len(xy))[: len(xy)], self.draw(len(xy))
+        for column in (*vars(self.particles).values(), self._parents):
             column[rows] = column[donors]
         self.particles.xy[rows] = xy
-        best = self.log_weight.max()
-        self.log_weight[rows] = best + np.log(np.exp(self.log_weight - best).sum() / len(xy)) + log_odds
+        self.log_weight[rows] = logsumexp(self.log_weight) - np.log(len(xy)) + log_odds
         return rows
 
     def draw(self, count: int) -> Integers:
@@ -118,11 +119,11 @@ class ParticleFilter(Generic[State]):
 
     def record(self) -> None:
         """Add the present positions to the path, and resample if few particles carry the weight."""
-        weights, positions, parents = self.weights, self.particles.xy.astype(np.float32), None
+        self._history.append((self.particles.xy.astype(np.float32), self._parents.astype(np.int32)))
+        weights, self._parents = self.weights, np.arange(len(self.particles))
         if weights @ weights * len(weights) > 2:
-            parents = draw(weights, len(weights), self._rng)
-            self.particles, self.log_weight = self.particles[parents], np.zeros(len(weights))
-        self._history.append((positions, parents))
+            self._parents = draw(weights, len(weights), self._rng)
+            self.particles, self.log_weight = self.particles[self._parents], np.zeros(len(weights))
         if len(self._history) > self._memory * 4 // 3:
             for position in self._recent_path()[: -self._memory]:
                 self._settled.append(position)
@@ -133,11 +134,10 @@ class ParticleFilter(Generic[State]):
         return np.array([*self._settled, *self._recent_path()])
 
     def _recent_path(self) -> list[Floats]:
-        weights, path = self.weights, []
+        weights, path = np.bincount(self._parents, self.weights, minlength=len(self._parents)), []
         for positions, parents in reversed(self._history):
-            if parents is not None:
-                weights = np.bincount(parents, weights, minlength=len(weights))
             path.append(weights @ positions)
+            weights = np.bincount(parents, weights, minlength=len(weights))
         return path[::-1]
 
 

@@ -6,7 +6,7 @@ Phones and days differ by tens of metres' worth of pressure, so only changes wit
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d
 
 from posiboard_baselines.motion.samples import even_clock, readings
 from posiboard_baselines.task import Recording, Walk
@@ -25,6 +25,8 @@ _GRAIN, _SCATTER = 0.5, 0.8
 _FLOOR_CHANGE, _ZERO_SHIFT, _MOST_MISFIT = 6.0, 10.0, 3.0
 #: Grains by which a change of floor may differ from the elevations, which are only a guess.
 _MOST_STOREY_ERROR = 3
+#: The rows over which a climb shows.
+_CLIMB_ROWS = 9
 
 
 def read_heights(logfile: Recording, times: Floats) -> Floats | None:
@@ -62,8 +64,11 @@ def likeliest_floors(evidence: Floats, heights: Floats | None, elevations: Float
     """
     # On the grain, or rounding would favour some floors over others.
     elevations = np.rint(elevations / _GRAIN) * _GRAIN
-    zeros = np.zeros(1)
+    zeros = scatter = np.zeros(1)
     if heights is not None:
+        # On the stairs no floor fits, which must not be a reason to invent more of them.
+        climbed = maximum_filter1d(heights, _CLIMB_ROWS) - minimum_filter1d(heights, _CLIMB_ROWS)
+        scatter = np.maximum(_SCATTER, 1.5 * climbed - _SCATTER)
         zeros = np.arange(heights.min() - elevations.max(), heights.max() - elevations.min() + _GRAIN, _GRAIN)
     expected = elevations[:, None] + zeros
     floors, columns = np.indices(expected.shape)
@@ -80,7 +85,7 @@ def likeliest_floors(evidence: Floats, heights: Floats | None, elevations: Float
         came_from[row] = origins.reshape(options.shape)[options.argmax(axis=0), floors, columns]
         best = options.max(axis=0) + of_floors[:, None]
         if heights is not None:
-            best -= np.minimum(((heights[row] - expected) / _SCATTER) ** 2 / 2, _MOST_MISFIT)
+            best -= np.minimum(((heights[row] - expected) / scatter[row]) ** 2 / 2, _MOST_MISFIT)
     states = np.empty(len(evidence), dtype=np.int64)
     state = int(best.argmax())
     for row in reversed(range(len(evidence))):

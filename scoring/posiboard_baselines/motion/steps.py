@@ -9,6 +9,7 @@ from scipy.signal import find_peaks
 
 from posiboard_baselines.motion.attitude import read_attitude
 from posiboard_baselines.motion.drift import correction_by_compass, correction_by_standing
+from posiboard_baselines.motion.pressure import read_heights
 from posiboard_baselines.motion.samples import even_clock, resampled
 from posiboard_baselines.task import Recording
 from posiboard_scoring.errors import InputError, Problem
@@ -26,6 +27,8 @@ SHORTEST_RUN = 4
 WAVING = 1.2
 #: Weinberg's model: a step's metres are this times the fourth root of its bounce.
 WEINBERG = 0.47
+#: A step that rises or falls this many metres is on stairs, and is shorter by this factor.
+LEAST_RISER, STAIR_STRIDE = 0.1, 0.65
 #: In steps: what a measurement gains by each second since the last, and the most that one is worth.
 NEWS_OF_A_SECOND, MOST_NEWS = 0.1, 8
 
@@ -100,9 +103,9 @@ def read_steps(logfile: Recording) -> Steps:
     tilting = np.linalg.norm(np.gradient(attitude.up, axis=0), axis=1) * RATE
     waved = gaussian_filter1d(tilting, RATE) > WAVING
     peaks, bounce = _footfalls(acceleration, waved)
-    length = WEINBERG * bounce**0.25
     time = clock[peaks]
     duration = _durations(time)
+    length = WEINBERG * bounce**0.25 * np.where(_on_stairs(logfile, time, duration), STAIR_STRIDE, 1)
     starts = np.maximum(peaks - np.rint(duration * RATE).astype(np.int64), 0)
 
     def mean_of_each_step(values: Floats) -> Floats:
@@ -148,6 +151,16 @@ def _footfalls(acceleration: Floats, waved: Flags) -> tuple[Integers, Floats]:
     peaks = peaks[np.bincount(run)[run] >= SHORTEST_RUN]
     bounce = maximum_filter1d(vertical, window * 2 // 3) - minimum_filter1d(vertical, window * 2 // 3)
     return peaks, bounce[peaks]
+
+
+def _on_stairs(logfile: Recording, time: Floats, duration: Floats) -> Flags:
+    """By the height gained over the eight steps around each."""
+    heights = read_heights(logfile, time + np.array([[-4.5], [3.5]]) * duration)
+    return (
+        np.zeros(len(time), dtype=bool)
+        if heights is None
+        else np.abs(heights[1] - heights[0]) > 8 * LEAST_RISER
+    )
 
 
 def _durations(time: Floats) -> Floats:
