@@ -1,3 +1,5 @@
+import io
+import logging
 import os
 import zipfile
 from pathlib import Path
@@ -24,3 +26,12 @@ def museum(reference_data, tmp_path_factory):
     with zipfile.ZipFile(reference_data / "museum.zip") as archive:
         archive.extractall(folder)
     return next(folder.rglob("competition.toml")).parent
+
+
+@pytest.fixture
+def log():
+    """What the site's own handler writes, which is less than `caplog` sees."""
+    (handler,) = (each for each in logging.root.handlers if each.name == "console")
+    stream = handler.setStream(written := io.StringIO())
+    yield written
+    handler.stream = stream

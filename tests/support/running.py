@@ -94,10 +94,8 @@ class Site:
             for name, value in os.environ.items()
             if not name.startswith(("POSIBOARD_", "DJANGO_"))
         }
-        own = {
-            f"POSIBOARD_{name}": str(value)
-            for name, value in {"DATA_DIR": folder / "data", **variables}.items()
-        }
+        self.variables = {"DATA_DIR": folder / "data", **variables}
+        own = {f"POSIBOARD_{name}": str(value) for name, value in self.variables.items()}
         self.environment = inherited | own | {"PYTHONUNBUFFERED": "1"}
 
     def run(self, *arguments, check=True):

@@ -216,6 +216,7 @@ class SeaweedFS(Server):
             "master.electionTimeout": "1s",
             "volume.max": 20,
             "volume.minFreeSpace": 0,
+            "volume.preStopSeconds": 0,
             "filer.localSocket": self.folder / "filer.socket",
             "s3": "true",
             "s3.config": self.folder / "s3.json",

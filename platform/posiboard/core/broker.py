@@ -14,10 +14,17 @@ logger = logging.getLogger(__name__)
 
 DRAIN_TASK = "posiboard.drain"
 _TIMEOUT = 5
+_starting = threading.Lock()
+
+
+def celery_app() -> Any:
+    # Celery and Kombu import their parts on first use, which fails when two threads do it at once.
+    with _starting:
+        return _celery_app()
 
 
 @cache
-def celery_app() -> Any:
+def _celery_app() -> Any:
     from celery import Celery  # The embedded site's web process never needs it.
 
     app = Celery("posiboard", broker=settings.BROKER_URL or "memory://", fixups=[])
@@ -37,6 +44,7 @@ def celery_app() -> Any:
         worker_prefetch_multiplier=1,
         worker_cancel_long_running_tasks_on_connection_loss=True,
     )
+    app.amqp.producer_pool.connections.connection.get_transport_cls()
     return app
 
 

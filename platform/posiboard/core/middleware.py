@@ -12,6 +12,7 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
 from posiboard.core.bodies import is_chunked, take_in_chunked
+from posiboard.core.queue import log_failure
 from posiboard.core.refusals import UnavailableError, status_of
 from posiboard.core.storage import FULL_OR_DOWN
 from posiboard_scoring.errors import InputError, TooLargeError
@@ -71,6 +72,7 @@ class RefusalMiddleware(MiddlewareMixin):
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, OperationalError | InterfaceError):
+            log_failure("a request", exception)
             exception = UnavailableError("The database is not answering. Try again in a moment.")
         elif isinstance(exception, OSError) and exception.errno in _NO_ROOM:
             exception = UnavailableError(FULL_OR_DOWN)

@@ -85,9 +85,9 @@ class Attempt:
 
 
 def log_failure(what: object, error: Exception) -> None:
-    """An outage takes one line. No message is given, as it may quote a landmark."""
+    """An outage takes one line. No other message is given, as it may quote a landmark."""
     if isinstance(error, _OUTAGES):
-        logger.warning("%s met an outage: %s", what, type(error).__name__)
+        logger.warning("%s met an outage: %s", what, str(error).partition("\n")[0])
     else:
         logger.error("%s failed", what, exc_info=error)
 

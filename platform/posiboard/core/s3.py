@@ -1,6 +1,7 @@
 """Stored files in an S3 bucket, read as streams and with no wait that has no end."""
 
 import io
+from contextlib import suppress
 from typing import Any
 
 from boto3.s3.transfer import TransferConfig
@@ -74,16 +75,15 @@ class _ObjectStream(io.RawIOBase):
         if self._position >= self.size:
             return b""
         with reaching_storage():
-            try:
-                return self._receive(most)
-            except BotoCoreError:
-                # A server drops the connection of a slow reader.
+            if self._body is not None:
+                # A server drops the connection of a slow reader, so this one gets a second chance.
+                with suppress(BotoCoreError):
+                    return self._receive(most)
                 self._hang_up()
-                return self._receive(most)
+            self._body = self._stored.get(Range=f"bytes={self._position}-")["Body"]
+            return self._receive(most)
 
     def _receive(self, most: int) -> bytes:
-        if self._body is None:
-            self._body = self._stored.get(Range=f"bytes={self._position}-")["Body"]
         data: bytes = self._body.read(most)
         self._position += len(data)
         return data

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from datetime import timedelta
 
@@ -34,6 +35,7 @@ class Worker:
         self._busy = threading.Lock()
         self._attempt: queue.Attempt | None = None
         self._stopping = threading.Event()
+        self._exit_status = 0
         self._has_taken_over = False
         self._unanswered_since: float | None = None
         self._broker_silent = False
@@ -46,7 +48,11 @@ class Worker:
         stopper.start()
         try:
             self._consume()
+        except Exception:
+            # With its message, as no job's exception comes this far.
+            traceback.print_exc()
         finally:
+            self._exit_status = 1
             self._stopping.set()
             stopper.join()
 
@@ -57,12 +63,8 @@ class Worker:
 
         app = broker.celery_app()
         app.task(drain, name=broker.DRAIN_TASK)
-        self._repeat(self._show_life, SWEEP_SECONDS)
-        self._repeat(self._renew_lease, SWEEP_SECONDS)
-        self._repeat(self._sweep, SWEEP_SECONDS)
-        self._repeat(self._look_for_work, SWEEP_SECONDS if settings.BROKER_URL else POLL_SECONDS)
         # Unlike `app.Worker`, this leaves the signals and the log alone.
-        app.WorkController(
+        controller = app.WorkController(
             hostname=self.name,
             pool_cls="solo",
             concurrency=1,
@@ -70,7 +72,12 @@ class Worker:
             without_gossip=True,
             without_mingle=True,
             without_heartbeat=True,
-        ).start()
+        )
+        self._repeat(self._show_life, SWEEP_SECONDS)
+        self._repeat(self._renew_lease, SWEEP_SECONDS)
+        self._repeat(self._sweep, SWEEP_SECONDS)
+        self._repeat(self._look_for_work, SWEEP_SECONDS if settings.BROKER_URL else POLL_SECONDS)
+        controller.start()
 
     def _drain(self) -> None:
         if not self._busy.acquire(blocking=False):
@@ -131,7 +138,7 @@ class Worker:
             _survive(attempt.hand_back)
         _survive(Heartbeat.objects.filter(worker=self.name).delete)
         # Celery's own shutdown would wait for a silent broker, and no message is worth keeping.
-        os._exit(0)
+        os._exit(self._exit_status)
 
     def _repeat(self, chore: Callable[[], None], seconds: float) -> None:
         def loop() -> None:
