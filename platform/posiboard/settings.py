@@ -42,6 +42,8 @@ SUBMISSION_LIMIT = environment.megabytes("SUBMISSION_LIMIT_MB", 100)
 LOGFILE_LIMIT = environment.megabytes("LOGFILE_LIMIT_MB", 1000)
 #: For a bundle or a ZIP of logfiles, also once unpacked.
 BUNDLE_LIMIT = environment.megabytes("BUNDLE_LIMIT_MB", 20_000)
+#: For the estimates of an offline trial.
+TRIAL_POST_LIMIT = 30 * environment.MEGABYTE
 UPLOADS_A_MINUTE = 60
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 

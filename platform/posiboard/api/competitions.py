@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 from posiboard.competitions.access import get_competition, get_phase, team_of, visible_competitions
 from posiboard.competitions.models import Competition, Phase
 from posiboard.datasets.selectors import may_download, open_roles, public_site, role_of
-from posiboard.submissions.tries import upload_tries
+from posiboard.submissions.tries import phase_tries
 
 
 class PhaseSerializer(serializers.ModelSerializer[Phase]):
@@ -91,7 +91,7 @@ class FullPhaseSerializer(PhaseSerializer):
         team = team_of(self.context["viewer"], phase.competition)
         if team is None:
             return None
-        tries = upload_tries(team, phase).items()
+        tries = phase_tries(team, phase).items()
         rows = [{"logfile": name or None, "left": each.left, **vars(each)} for name, each in tries]
         return TriesSerializer(rows, many=True).data
 

@@ -2,7 +2,7 @@ from django.urls import path
 from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView
 
-from posiboard.api import competitions, files, submissions, teams, tokens
+from posiboard.api import competitions, files, submissions, teams, tokens, trials
 
 COMPETITION = "competitions/<slug:slug>/"
 PHASE = f"{COMPETITION}phases/<slug:phase>/"
@@ -26,6 +26,7 @@ urlpatterns = [
     path(PHASE, competitions.PhaseView.as_view(), name="phase"),
     path(f"{PHASE}submissions/", submissions.SubmissionsView.as_view(), name="submissions"),
     path(f"{PHASE}check/", submissions.CheckView.as_view(), name="check"),
+    path(f"{PHASE}trials/", trials.TrialsView.as_view(), name="trials"),
     path(SUBMISSION, submissions.SubmissionView.as_view(), name="submission"),
     path(f"{SUBMISSION}file/", submissions.SubmissionFileView.as_view(), name="submission-file"),
     path("tokens/", tokens.TokensView.as_view(), name="tokens"),

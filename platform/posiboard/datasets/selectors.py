@@ -35,7 +35,11 @@ def open_roles(competition: Competition) -> list[Logfile.Role]:
     hidden = [phase for phase in competition.phases.all() if phase.has_hidden_truth]
     uploads = [phase for phase in hidden if phase.takes == Phase.Takes.UPLOADS]
     # A team that had seen a walk could prepare for its trial.
-    still_to_stream = any(phase not in uploads and not phase.has_closed() for phase in hidden)
+    still_to_stream = any(
+        not phase.has_closed() or phase.trials.exclude(abandoned_at=None).exists()
+        for phase in hidden
+        if phase not in uploads
+    )
     roles = [Logfile.Role.TRAINING]
     if not validation or any(phase.has_started() for phase in validation):
         roles.append(Logfile.Role.VALIDATION)

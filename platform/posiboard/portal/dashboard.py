@@ -18,7 +18,7 @@ from posiboard.datasets.selectors import open_roles, role_of
 from posiboard.portal.forms import NewTeamForm
 from posiboard.submissions.history import show
 from posiboard.submissions.services.submitting import may_check, obstacles
-from posiboard.submissions.tries import upload_tries
+from posiboard.submissions.tries import phase_tries
 
 _PAGE_SIZE = 20
 
@@ -62,7 +62,7 @@ def dashboard_page(
 
 def _standing(team: Team, phase: Phase) -> dict[str, Any]:
     competition = phase.competition
-    tries = upload_tries(team, phase)
+    tries = phase_tries(team, phase)
     any_to_spend = any(each.left and not each.next_at for each in tries.values())
     takes_uploads = phase.takes == Phase.Takes.UPLOADS
     hindrances = obstacles(team, phase, {} if any_to_spend else tries)

@@ -9,7 +9,7 @@ from posiboard_scoring.rules import Rules, rules_named
 
 
 class Submission(models.Model):
-    """What a team sent. Only its status ever changes."""
+    """What a team sent. Only `status` and `voided` ever change."""
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -23,6 +23,8 @@ class Submission(models.Model):
     team = models.ForeignKey(Team, models.PROTECT, related_name="submissions")
     received = models.DateTimeField()
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    #: Whether it has failed because an organizer reset its trial.
+    voided = models.BooleanField(default=False)
     file_name = models.CharField(max_length=255)
     #: The file as it was sent. Several files are kept as one ZIP.
     file_key = FileKeyField()

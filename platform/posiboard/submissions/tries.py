@@ -1,6 +1,6 @@
 """How many tries a team has left."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -30,19 +30,12 @@ class Tries:
         return max(self.allowed - self.used, 0)
 
 
-def tries_of(
-    team: Team, phase: Phase, logfiles: Iterable[str], spent: Sequence[Spent] | None = None
-) -> dict[str, Tries]:
-    """By logfile, or under the one key "" where a try covers them all. Empty where there is no limit.
-
-    What is `spent` are the team's submissions, unless the caller counts something else.
-    """
+def tries_of(team: Team, phase: Phase, logfiles: Iterable[str]) -> dict[str, Tries]:
+    """By logfile, or under the one key "" where a try covers them all. Empty where there is no limit."""
     allowed = tries_allowed(phase)
     if allowed is None:
         return {}
-    if spent is None:
-        counted = team.submissions.filter(phase=phase).exclude(status=Submission.Status.FAILED)
-        spent = list(counted.values_list("received", "logfiles"))
+    spent = _spent(team, phase)
     grants = list(team.grants.filter(phase=phase).values_list("logfile", flat=True))
     tries = {}
     for name in [""] if phase.competition.rules.pooled else logfiles:
@@ -53,10 +46,17 @@ def tries_of(
     return tries
 
 
-def upload_tries(team: Team, phase: Phase) -> dict[str, Tries]:
-    """`tries_of` for all of a phase's logfiles. Empty where it takes trials, which are counted as such."""
-    if phase.takes != Phase.Takes.UPLOADS:
-        return {}
+def _spent(team: Team, phase: Phase) -> list[Spent]:
+    if phase.takes == Phase.Takes.UPLOADS:
+        counted = team.submissions.filter(phase=phase).exclude(status=Submission.Status.FAILED)
+        return list(counted.values_list("received", "logfiles"))
+    # A trial spends its try when it starts, long before it is a submission.
+    trials = team.trials.filter(phase=phase).exclude(submission__status=Submission.Status.FAILED)
+    return [(at, [logfile]) for at, logfile in trials.values_list("started", "logfile__name") if at]
+
+
+def phase_tries(team: Team, phase: Phase) -> dict[str, Tries]:
+    """`tries_of` for all of a phase's logfiles."""
     names = logfiles_of(phase).order_by("name").values_list("name", flat=True)
     return tries_of(team, phase, names if phase.has_started() else ())
 

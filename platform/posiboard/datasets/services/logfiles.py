@@ -135,6 +135,8 @@ def remove_logfile(logfile: Logfile, actor: User | None) -> None:
         raise ConflictError(
             "Teams have submitted estimates for this logfile, so it stays. Its landmarks can be excluded."
         )
+    if logfile.trials.exclude(started=None).exists():
+        raise ConflictError("Teams have begun trials on this logfile, so it stays.")
     audit(logfile.competition, actor, f"Removed the {logfile.role} logfile {logfile.original_name}.")
     _delete(logfile)
     outdate_boards(logfile.competition)

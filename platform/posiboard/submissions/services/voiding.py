@@ -1,0 +1,15 @@
+"""Taking a submission out of the competition."""
+
+from django.db import transaction
+
+from posiboard.competitions.services.records import lock
+from posiboard.submissions.jobs import show_newest_complete_revision
+from posiboard.submissions.models import Submission
+
+
+@transaction.atomic
+def void(submission: Submission) -> None:
+    """It leaves the board and costs no try. Its files and evaluations stay, for the record."""
+    lock(submission.phase)
+    Submission.objects.filter(pk=submission.pk).update(status=Submission.Status.FAILED, voided=True)
+    show_newest_complete_revision(submission.phase, changed=True)

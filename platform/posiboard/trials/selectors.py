@@ -1,0 +1,57 @@
+"""Reading trials: which a phase gives, on what terms, and what they have recorded."""
+
+from django.db.models import QuerySet
+
+from posiboard.competitions.models import Competition, Phase, Team
+from posiboard.datasets.models import Logfile
+from posiboard.datasets.selectors import logfiles_of, role_of
+from posiboard.trials.models import InitialPosition, Timing, Trial
+from posiboard.trials.protocol import Terms
+
+NO_POSITION = "0;0;0"
+
+
+def modes_of(phase: Phase) -> list[bool]:
+    """The values of `offline` that this phase gives trials for."""
+    if not phase.has_hidden_truth:
+        return [] if phase.competition.rules.pooled else [False, True]
+    return [] if phase.takes == Phase.Takes.UPLOADS else [phase.takes == Phase.Takes.OFFLINE_TRIALS]
+
+
+def streamed_logfiles(phase: Phase) -> QuerySet[Logfile]:
+    """Ground truth that came without its recording has nothing to stream."""
+    return logfiles_of(phase).exclude(public_key="")
+
+
+def trials_of(team: Team, phase: Phase) -> QuerySet[Trial]:
+    """Without those that the phase gave before it was changed, and gives no longer."""
+    given = team.trials.filter(phase=phase, offline__in=modes_of(phase), logfile__role=role_of(phase))
+    return given.select_related("logfile").defer("logfile__fingerprint").order_by("logfile__name", "pk")
+
+
+def running_scoring_trials(competition: Competition) -> QuerySet[Trial]:
+    running = Trial.objects.filter(phase__competition=competition, abandoned_at__isnull=False)
+    return running.exclude(phase__kind=Phase.Kind.VALIDATION)
+
+
+def timing_of(competition: Competition) -> Timing:
+    return Timing.objects.filter(competition=competition).first() or Timing(competition=competition)
+
+
+def terms_of(trial: Trial) -> Terms:
+    """Those on which it would start now. Once it has, it keeps them."""
+    timing = timing_of(trial.phase.competition)
+    return Terms(
+        slowdown=0 if trial.offline else timing.slowdown,
+        slack=timing.offline_slack if trial.offline else timing.online_slack,
+        initial_position=str(InitialPosition.objects.filter(logfile=trial.logfile_id).first() or NO_POSITION),
+        reloadable=not trial.phase.has_hidden_truth,
+    )
+
+
+def recorded_estimates(trial: Trial) -> str:
+    return "".join(trial.calls.exclude(estimates="").order_by("pk").values_list("estimates", flat=True))
+
+
+def log_of(trial: Trial) -> str:
+    return "".join(trial.calls.exclude(log="").order_by("pk").values_list("log", flat=True))

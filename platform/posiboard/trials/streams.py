@@ -1,0 +1,127 @@
+"""A logfile's data lines by time, at a cost that depends on neither its size nor the place in it.
+
+A stream is one stored file of segments. Each holds its lines' timestamps, where each line ends, then the
+lines. A call reads the segment that it needs, and each process keeps the most recent ones.
+"""
+
+import tempfile
+import threading
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import IO, BinaryIO, NamedTuple, cast
+from uuid import UUID
+
+import numpy as np
+
+from posiboard.core.storage import delete_stored, open_stored, reaching_storage, store
+from posiboard.datasets.models import Logfile
+from posiboard.trials.models import Stream
+from posiboard_scoring.logfile.timeline import data_lines_in_time_order
+
+SEGMENT_BYTES = 1 << 17
+KEPT_SEGMENTS = 256
+_TIME, _END = np.dtype("<f8"), np.dtype("<u4")
+_BYTES_A_LINE = _TIME.itemsize + _END.itemsize
+#: Sorting takes several times a logfile's size in memory, so a process sorts one at a time.
+_preparing = threading.Lock()
+
+
+class _Segment(NamedTuple):
+    first: float
+    lines: int
+    size: int
+    offset: int
+
+    @property
+    def text_offset(self) -> int:
+        return self.offset + self.lines * _BYTES_A_LINE
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A reply's data. Its two ends are read already, and whatever lies between them is read as it is sent."""
+
+    key: str
+    head: bytes
+    between: list[_Segment]
+    tail: bytes
+
+    @property
+    def size(self) -> int:
+        return len(self.head) + sum(segment.size for segment in self.between) + len(self.tail)
+
+    def __iter__(self) -> Iterator[bytes]:
+        yield self.head
+        if self.between:
+            with open_stored(self.key) as file:
+                file.seek(self.between[0].offset)
+                for segment in self.between:
+                    # Reading on is cheaper than seeking, which is a new request to a bucket.
+                    file.read(segment.text_offset - segment.offset)
+                    yield file.read(segment.size)
+        yield self.tail
+
+
+def lines_between(stream_id: UUID, start: float, end: float) -> Lines:
+    """Those with a timestamp in [start, end)."""
+    key, segments = _index(stream_id)
+    low, high = (max(bisect_left(segments, (time,)) - 1, 0) for time in (start, end))
+    tail = _cut(key, segments[high], start, end) if high > low else b""
+    return Lines(key, _cut(key, segments[low], start, end), segments[low + 1 : high], tail)
+
+
+def prepared_stream(logfile: Logfile) -> Stream:
+    """That of the logfile's present public copy. It is made here unless a worker has done so."""
+    stream, _ = Stream.objects.get_or_create(logfile=logfile, source=logfile.sha256)
+    if not stream.key:
+        with _preparing:
+            if unprepared := Stream.objects.filter(pk=stream.pk, key=""):
+                with open_stored(logfile.public_key) as source, tempfile.TemporaryFile() as target:
+                    segments, last = _write_segments(cast(BinaryIO, source), target)
+                    key = store("streams", target)
+                if not unprepared.update(key=key, segments=segments, last=last):
+                    delete_stored(key)
+        stream.refresh_from_db()
+    return stream
+
+
+def _write_segments(source: BinaryIO, target: IO[bytes]) -> tuple[list[tuple[float, int, int]], float]:
+    times, offsets, data = data_lines_in_time_order(source)
+    cuts = np.unique([*np.searchsorted(offsets, np.arange(0, len(data), SEGMENT_BYTES)), len(times)])
+    segments = []
+    for low, high in pairwise(cuts.tolist()):
+        target.write(times[low:high].astype(_TIME).tobytes())
+        target.write((offsets[low + 1 : high + 1] - offsets[low]).astype(_END).tobytes())
+        size = target.write(data[offsets[low] : offsets[high]])
+        segments.append((float(times[low]), high - low, size))
+    return segments, float(times[-1])
+
+
+@lru_cache(maxsize=KEPT_SEGMENTS)
+def _index(stream_id: UUID) -> tuple[str, list[_Segment]]:
+    stream = Stream.objects.get(pk=stream_id)
+    segments, offset = [], 0
+    for first, lines, size in stream.segments:
+        segments.append(_Segment(first, lines, size, offset))
+        offset = segments[-1].text_offset + size
+    return stream.key, segments
+
+
+@lru_cache(maxsize=KEPT_SEGMENTS)
+def _read(key: str, segment: _Segment) -> bytes:
+    with reaching_storage(), open_stored(key) as file:
+        file.seek(segment.offset)
+        content: bytes = file.read(segment.lines * _BYTES_A_LINE + segment.size)
+        return content
+
+
+def _cut(key: str, segment: _Segment, start: float, end: float) -> bytes:
+    content = _read(key, segment)
+    times = np.frombuffer(content, _TIME, segment.lines)
+    ends = np.frombuffer(content, _END, segment.lines, times.nbytes)
+    text = times.nbytes + ends.nbytes
+    low, high = (text + (int(ends[line - 1]) if line else 0) for line in times.searchsorted((start, end)))
+    return content[low:high]

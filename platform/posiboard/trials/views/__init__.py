@@ -1,0 +1,1 @@
+"""The EvaalAPI itself, and the page where a team gets its trials."""
