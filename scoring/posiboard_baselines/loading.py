@@ -24,7 +24,7 @@ LONGEST_HOURS = 24
 
 def load_task(
     train: Path,
-    logfiles: Path,
+    logfiles: Path | None,
     maps: Path | None = None,
     *,
     seed: int = 0,
@@ -32,7 +32,7 @@ def load_task(
     pace: float = 0.5,
 ) -> Task:
     floor_maps = () if maps is None else _floor_maps(maps)
-    training_paths, paths = _logfiles_in(train), _logfiles_in(logfiles)
+    training_paths, paths = _logfiles_in(train), _logfiles_in(logfiles) if logfiles else []
     fit_in_memory = sum(path.stat().st_size for path in training_paths + paths) <= KEPT_BYTES
     read = lru_cache(maxsize=None if fit_in_memory else 1)(read_logfile)
 

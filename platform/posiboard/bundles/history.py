@@ -15,6 +15,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, models
 
+from posiboard.bundles.trials import restore_trials, trial_files
 from posiboard.competitions.models import Announcement, AuditEntry, Competition, Phase, Team
 from posiboard.competitions.services.records import change
 from posiboard.core.models import Lane
@@ -41,12 +42,14 @@ _FIELDS: dict[type[models.Model], tuple[str, ...]] = {
     Team: ("name", "status", "method", "description", "paper", "terms_accepted", "entered", "created"),
     Phase: ("slug", "shown_revision"),
     Revision: ("number", "preset", "numbers", "logfiles", "created"),
-    Submission: ("received", "status", "file_name", "size", "sha256", "logfiles", "warnings"),
+    Submission: ("received", "status", "voided", "file_name", "size", "sha256", "logfiles", "warnings"),
     Evaluation: ("scored", "score", "mean"),
 }
 
 
 def history_files(competition: Competition, logfiles: Mapping[Logfile, PurePosixPath]) -> Iterator[File]:
+    trials: dict[str, Any] = {}
+    yield from ((f"{FOLDER}/{path}", data) for path, data in trial_files(competition, trials))
     phases = []
     for phase in Phase.objects.filter(competition=competition):
         phases.append(_values(phase) | {"revisions": [], "submissions": []})
@@ -76,6 +79,7 @@ def history_files(competition: Competition, logfiles: Mapping[Logfile, PurePosix
             for team in competition.teams.prefetch_related("grants__phase")
         ],
         "phases": phases,
+        "trials": trials,
     }
     yield f"{FOLDER}/{_INDEX}", json.dumps(index, indent=1, default=str).encode()
 
@@ -160,8 +164,10 @@ def save_history(competition: Competition, past: History) -> None:
             teams[record["name"]] = team = _create(Team, record, competition=competition)
             for slug, logfile in record["grants"]:
                 Grant.objects.create(team=team, phase=phases[slug], logfile=logfile)
+        submissions: dict[str, Submission] = {}
         for record in index["phases"]:
-            _restore_phase(phases[record["slug"]], record, teams, past)
+            submissions |= _restore_phase(phases[record["slug"]], record, teams, past)
+        restore_trials(competition, index["trials"], phases, teams, submissions, past.read)
         # A final that was added to the bundle since then keeps the truth hidden.
         if all(phase.has_closed() for phase in phases.values() if phase.kind == Phase.Kind.FINAL):
             change(competition, {"truth_released": index["truth_released"]})
@@ -176,8 +182,11 @@ def _restore_logfile(competition: Competition, record: dict[str, Any]) -> None:
             change(landmark, {"excluded": reason})
 
 
-def _restore_phase(phase: Phase, record: dict[str, Any], teams: dict[str, Team], past: History) -> None:
-    revisions = {}
+def _restore_phase(
+    phase: Phase, record: dict[str, Any], teams: dict[str, Team], past: History
+) -> dict[str, Submission]:
+    """Returns its submissions, by their ids in the export."""
+    revisions, submissions = {}, {}
     for each in record["revisions"]:
         truth = past.read(f"{phase.slug}/truth-{each['number']}")
         unpack_tracks(truth)
@@ -187,6 +196,7 @@ def _restore_phase(phase: Phase, record: dict[str, Any], teams: dict[str, Team],
         folder = f"{phase.slug}/{UUID(each['id'])}"
         keys = {"file_key": past.keys[f"{folder}/file"], "estimates_key": past.keys[f"{folder}/estimates"]}
         submission = _create(Submission, each, phase=phase, team=teams[each["team"]], **keys)
+        submissions[each["id"]] = submission
         for scoring in each["evaluations"]:
             points = past.read(f"{folder}/errors-{scoring['revision']}")
             evaluation = _create(
@@ -204,6 +214,7 @@ def _restore_phase(phase: Phase, record: dict[str, Any], teams: dict[str, Team],
                 unscored.append({"evaluation_id": evaluation.pk})
     change(phase, {"shown_revision": record["shown_revision"], "latest_revision": max(revisions, default=0)})
     jobs.score.enqueue_all(unscored, Lane.BULK)
+    return submissions
 
 
 def _values(row: models.Model) -> dict[str, Any]:
@@ -227,6 +238,7 @@ def _naming_damage() -> Iterator[None]:
         LookupError,
         TypeError,
         ValueError,
+        OverflowError,
         RecursionError,
         ValidationError,
         IntegrityError,

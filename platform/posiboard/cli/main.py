@@ -23,6 +23,7 @@ COMMANDS = {
     "download": "client",
     "submit": "client",
     "leaderboard": "client",
+    "trial": "trial",
     "baseline": "baseline",
     "simulate": "simulate",
     "gsm-study": "gsm_study",
