@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from posiboard.competitions.services import disclosing, setup
+from posiboard.datasets.services.logfiles import remove_logfile
 from posiboard_scoring.errors import InputError
 from tests.support.site import make_phase, make_team, submit
 
@@ -83,3 +84,15 @@ def test_trials_keep_the_rules_at_ipin2023():
     phase = make_phase(preset="ipin2023", takes="online-trials")
     with pytest.raises(InputError, match="trials need the ipin2023 rules"):
         setup.change_competition(phase.competition, None, preset="ipin2016")
+
+
+def test_a_phase_and_its_logfile_stay_once_a_trial_has_begun():
+    phase = make_phase(preset="ipin2023", takes="online-trials")
+    logfile = phase.competition.logfiles.get(name="logfile01")
+    phase.trials.create(team=make_team(phase), logfile=logfile, offline=False, started=day(0))
+    with pytest.raises(InputError, match="begun trials"):
+        setup.change_phase(phase, None, takes="uploads")
+    with pytest.raises(InputError, match="begun trials"):
+        setup.remove_phase(phase, None)
+    with pytest.raises(InputError, match="trials"):
+        remove_logfile(logfile, None)

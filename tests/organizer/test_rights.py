@@ -41,6 +41,7 @@ def parameters_of(desk):
         "announcement_pk": competition.announcements.get().pk,
         "invitation_pk": competition.organizer_invitations.get().pk,
         "user_pk": desk.user.pk,
+        "trial_pk": phase.trials.create(team=team, logfile=desk.logfile(), offline=False).pk,
         "plan_pk": competition.floor_plans.get().pk,
         "attachment_pk": extras.add_attachment(competition, None, "Notes", file=incoming("n.txt", b"n")).pk,
     }
