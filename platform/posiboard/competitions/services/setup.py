@@ -81,8 +81,6 @@ def change_phase(phase: Phase, actor: User | None, **fields: Any) -> None:
         )
     if {"kind", "takes"} & {*changed} and phase.trials.exclude(started=None).exists():
         raise ConflictError("Teams have begun trials in this phase, so it keeps its kind and what it takes.")
-    if {"kind", "takes"} & {*changed} and phase.trials.exclude(started=None).exists():
-        raise ConflictError("Teams have begun trials in this phase, so it keeps its kind and what it takes.")
     if was_coarse and not invites_probing(phase) and has_entrants(phase):
         raise ConflictError(
             "Teams have had more than three tries here, so the full table would help them locate "

@@ -17,7 +17,7 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 @register.filter
 def markdown(text: str) -> SafeString:
     """HTML in the text stays text."""
-    return mark_safe(_MARKDOWN.render(text))
+    return mark_safe(str(_MARKDOWN.render(text)))
 
 
 @register.filter
@@ -28,7 +28,7 @@ def markdown_below(text: str, level: int) -> SafeString:
     highest = min((int(heading.tag[1]) for heading in headings), default=1)
     for heading in headings:
         heading.tag = f"h{min(int(heading.tag[1]) - highest + level + 1, 6)}"
-    return mark_safe(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+    return mark_safe(str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})))
 
 
 @register.filter
