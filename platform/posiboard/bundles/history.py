@@ -50,7 +50,7 @@ _FIELDS: dict[type[models.Model], tuple[str, ...]] = {
 def history_files(competition: Competition, logfiles: Mapping[Logfile, PurePosixPath]) -> Iterator[File]:
     trials: dict[str, Any] = {}
     yield from ((f"{FOLDER}/{path}", data) for path, data in trial_files(competition, trials))
-    phases = []
+    phases: list[dict[str, Any]] = []
     for phase in Phase.objects.filter(competition=competition):
         phases.append(_values(phase) | {"revisions": [], "submissions": []})
         yield from _phase_files(phase, phases[-1])
