@@ -66,7 +66,7 @@ def web_server(host: str, port: int, processes: int) -> Any:
     multiprocessing.set_start_method("spawn", force=True)
     return Granian(
         "posiboard.wsgi:application",
-        address=socket.getaddrinfo(host, port)[0][4][0],
+        address=str(socket.getaddrinfo(host, port)[0][4][0]),
         port=port,
         interface=Interfaces.WSGI,
         workers=processes,

@@ -5,6 +5,8 @@ from django.db.backends.postgresql import base
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    pool: Any
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         """Passes over pooled connections that have been closed from the other end.
 
