@@ -6,7 +6,7 @@ from django.utils import timezone
 from posiboard.competitions.services import disclosing, setup
 from posiboard.datasets.services.logfiles import remove_logfile
 from posiboard_scoring.errors import InputError
-from tests.support.site import make_phase, make_team, submit
+from tests.support.site import make_phase, make_team, organizer_of, submit
 
 pytestmark = pytest.mark.django_db
 GIVES_AWAY = "learn its sealed score"
@@ -17,7 +17,9 @@ def day(number):
 
 
 def add(beside, kind="final", opens=-1, **fields):
-    return setup.add_phase(beside.competition, None, slug="second", kind=kind, opens=day(opens), **fields)
+    return setup.add_phase(
+        beside.competition, organizer_of(phase), slug="second", kind=kind, opens=day(opens), **fields
+    )
 
 
 @pytest.mark.parametrize(("first", "second"), [("sealed", "live"), ("live", "sealed")])
@@ -32,17 +34,17 @@ def test_a_live_final_may_come_before_a_sealed_one_but_not_be_extended_into_it()
     live = make_phase(closes=day(1))
     add(live, opens=2, results="sealed")
     with pytest.raises(InputError, match=GIVES_AWAY):
-        setup.change_phase(live, None, closes=day(3))
+        setup.change_phase(live, organizer_of(live), closes=day(3))
 
 
 def test_of_two_sealed_finals_one_is_revealed_only_once_it_takes_no_tries():
     phase = make_phase(results="sealed", closes=day(1))
     add(phase)
     with pytest.raises(InputError, match=GIVES_AWAY):
-        disclosing.reveal(phase, None, timezone.now())
+        disclosing.reveal(phase, organizer_of(phase), timezone.now())
     with pytest.raises(InputError, match=GIVES_AWAY):
         setup.change_phase(phase, None, results="live")
-    disclosing.reveal(phase, None, day(2))
+    disclosing.reveal(phase, organizer_of(phase), day(2))
     assert phase.is_sealed()
 
 
@@ -74,7 +76,7 @@ def test_the_tries_of_a_phase_that_was_probed_stay_above_three():
 
 def test_results_that_are_sealed_again_forget_their_earlier_reveal():
     phase = make_phase(results="sealed")
-    disclosing.reveal(phase, None, timezone.now())
+    disclosing.reveal(phase, organizer_of(phase), timezone.now())
     setup.change_phase(phase, None, results="live")
     setup.change_phase(phase, None, results="sealed")
     assert phase.is_sealed()
@@ -83,7 +85,7 @@ def test_results_that_are_sealed_again_forget_their_earlier_reveal():
 def test_trials_keep_the_rules_at_ipin2023():
     phase = make_phase(preset="ipin2023", takes="online-trials")
     with pytest.raises(InputError, match="trials need the ipin2023 rules"):
-        setup.change_competition(phase.competition, None, preset="ipin2016")
+        setup.change_competition(phase.competition, organizer_of(phase), preset="ipin2016")
 
 
 def test_a_phase_and_its_logfile_stay_once_a_trial_has_begun():

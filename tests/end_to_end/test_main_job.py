@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support.running import Site, eventually, write_bundle
+from tests.support.running import BUNDLE_TOML, Site, eventually, write_bundle
 from tests.support.walks import estimates_csv
 
 
@@ -163,3 +163,9 @@ def test_a_command_names_what_is_wrong(tmp_path, arguments, cause):
     assert done.returncode
     assert cause in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_bundle_with_a_live_final_beside_a_sealed_one_imports_with_a_warning(tmp_path):
+    second = '[[phases]]\nslug = "sealed"\nkind = "final"\nopens = 2020-01-01T00:00:00Z'
+    done = Site(tmp_path).run("import", write_bundle(tmp_path / "bundle", BUNDLE_TOML + second))
+    assert "learn its sealed score" in done.stderr

@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
@@ -42,6 +43,8 @@ _PHASE_KEYS: dict[str, _Kind] = {
     "tries": int,
     "takes": tuple(Phase.Takes.values),
 }
+#: These may also be written in quotes.
+_PARSERS: dict[type, Callable[[str], Any]] = {datetime: datetime.fromisoformat, int: int, float: float}
 _EXPECTED = {
     str: "text in quotes",
     bool: "true or false",
@@ -130,11 +133,12 @@ def _as(kind: _Kind, value: Any) -> Any:
     if isinstance(kind, tuple):
         word = str(value).strip().lower()
         return word if word in kind else None
-    if isinstance(value, str) and kind in (datetime, int, float):
+    if isinstance(value, str) and kind in _PARSERS:
         try:
-            value = datetime.fromisoformat(value.strip()) if kind is datetime else kind(value)
+            value = _PARSERS[kind](value.strip())
         except ValueError:
             return None
     if kind is float and type(value) is int:
         return float(value)
-    return value if type(value) is kind and (kind is not datetime or value.tzinfo) else None
+    lacks_offset = isinstance(value, datetime) and value.tzinfo is None
+    return value if type(value) is kind and not lacks_offset else None

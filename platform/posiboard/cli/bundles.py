@@ -23,6 +23,7 @@ def import_command(bundle: Path, publish: bool, slug: str | None, addresses: tup
     with open_site():
         from posiboard.accounts.models import User
         from posiboard.bundles.importing import bundle_at, import_bundle
+        from posiboard.competitions.schedule import giveaways
 
         wanted = {address.lower() for address in addresses}
         organizers = (
@@ -33,6 +34,8 @@ def import_command(bundle: Path, publish: bool, slug: str | None, addresses: tup
         with bundle_at(bundle) as files:
             competition = import_bundle(files, None, publish=publish, slug=slug, organizers=organizers)
         logfiles = list(competition.logfiles.all())
+        for warning in giveaways(competition.phases.all()):
+            click.echo(f"Warning: {warning}", err=True)
     for logfile in logfiles:
         held_back = [
             f"{count} lines with the unknown tag {tag} are held back."

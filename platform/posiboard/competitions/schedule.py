@@ -1,29 +1,38 @@
 """What a competition's phases must satisfy, each alone and all together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import permutations
 
 from django.utils import timezone
 
+from posiboard.accounts.models import User
 from posiboard.competitions.models import Competition, Phase, Team
 from posiboard_scoring.errors import raise_if_any
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
-def check_phases(competition: Competition) -> None:
-    """Call this after a change, in its transaction, with the competition locked."""
+def check_phases(competition: Competition, actor: User | None) -> None:
+    """Call this after a change, in its transaction, with the competition locked.
+
+    A bundle on the command line may ask for a live final beside a sealed one. A page cannot.
+    """
     phases = list(Competition.objects.get(pk=competition.pk).phases.all())
     probed = any(phase.kind == Phase.Kind.OPEN and has_entrants(phase) for phase in phases)
     raise_if_any(f"Phase {phase.slug}: {fault}." for phase in phases for fault in _faults(phase, probed))
-    raise_if_any(
+    if actor:
+        raise_if_any(giveaways(phases))
+
+
+def giveaways(phases: Iterable[Phase]) -> list[str]:
+    return [
         f"The phase {shown.slug} would show results while {sealed.slug} is sealed, and both are scored on "
         "the same logfiles: a team could send one file to both and learn its sealed score. "
         f"Seal both, or let {shown.slug} close first."
         for shown, sealed in permutations(phases, 2)
         if _gives_away(shown, sealed)
-    )
+    ]
 
 
 def has_entrants(phase: Phase) -> bool:

@@ -30,6 +30,7 @@ SLUG = "demo"
 ORGANIZER = "organizer@example.org"
 MEMBER = "team@example.org"
 _SCENARIO = Scenario(slug=SLUG, validation_walks=2, inertial_rate=25)
+_DAY = timedelta(days=1)
 _TOKEN_LABEL = "Printed by the demo"
 
 
@@ -89,8 +90,9 @@ def _describe(competition: Competition, organizer: User) -> None:
     setup.change_competition(
         competition, organizer, terms=terms, licence="CC0 1.0", teams_need_approval=False
     )
+    today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     for phase in competition.phases.all():
-        setup.change_phase(phase, organizer, opens=timezone.now() - timedelta(days=1))
+        setup.change_phase(phase, organizer, opens=today - 14 * _DAY, closes=today + 365 * _DAY)
     news = (
         "Each team on the boards is a real run of a Wi-Fi kNN with settings of its own, "
         "scored by the worker. The baselines appear on the final board as they finish."
@@ -112,8 +114,11 @@ def _enter(competition: Competition, entrant: Entrant, member: User) -> Team:
 
 
 def _submit_runs(phase: Phase, entered: list[Team], task: Task) -> None:
+    """Their times of receipt are spread over the past days, so that the board has a history to draw."""
+    received = phase.opens
     for number in range(max(len(entrant.tries) for entrant in _ENTRANTS)):
         for entrant, team in zip(_ENTRANTS, entered, strict=True):
             for k in entrant.tries[number : number + 1]:
                 tracks = run_method("knn", replace(task, training=task.training[:: entrant.every]), k=k)
-                submitting.submit(team, phase, [Upload(f"knn-{k}.csv", format_submission(tracks))])
+                received += _DAY
+                submitting.submit(team, phase, [Upload(f"knn-{k}.csv", format_submission(tracks))], received)

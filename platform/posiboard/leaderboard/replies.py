@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Self, cast
+from typing import Self
 
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
-from rest_framework.exceptions import AuthenticationFailed
 
-from posiboard.accounts.authentication import TokenAuthentication
 from posiboard.accounts.models import Viewer
 from posiboard.competitions.access import get_phase
 from posiboard.competitions.models import Phase
@@ -69,12 +66,3 @@ def attachment(file_name: str) -> dict[str, str]:
 
 def is_known_to(request: HttpRequest, etag: str) -> bool:
     return etag in request.META.get("HTTP_IF_NONE_MATCH", "")
-
-
-def viewer_of(request: HttpRequest) -> Viewer:
-    """A script may fetch an export with its token."""
-    try:
-        with_token = TokenAuthentication().authenticate(cast(Any, request))
-    except AuthenticationFailed as error:
-        raise PermissionDenied(str(error)) from error
-    return cast(Viewer, with_token[0]) if with_token else request.user

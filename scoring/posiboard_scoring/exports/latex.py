@@ -99,7 +99,8 @@ def _tabular(table: Table, columns: Sequence[Column], rows: Sequence[tuple[str, 
     for kind, section in groupby(rows, key=lambda each: each[0]):
         yield r"\midrule"
         for _, row in section:
-            name = latex_text(row["team"] + (" (baseline)" if kind == "baseline" else ""))
+            unmarked = kind == "baseline" and not row["team"].lower().startswith(kind)
+            name = latex_text(row["team"] + " (baseline)" * unmarked)
             cells = (_cell(table, column, row, ranked=kind == "team") for column in columns)
             yield _line(str(row.get("rank", "")), name, *cells)
             if kind == "fusion":

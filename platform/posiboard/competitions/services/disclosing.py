@@ -24,7 +24,7 @@ def reveal(phase: Phase, actor: User | None, at: datetime | None) -> None:
     if not phase.is_sealed():
         raise ConflictError("These results are not sealed.")
     change(phase, {"reveals": at})
-    check_phases(phase.competition)
+    check_phases(phase.competition, actor)
     if at is None:
         act = f"Called off the reveal of {phase.slug}."
     elif phase.is_sealed():

@@ -43,7 +43,7 @@ def change_competition(competition: Competition, actor: User | None, **fields: A
     if "preset" in changed and competition.phases.filter(trials__started__isnull=False).exists():
         raise ConflictError("Teams have begun trials, which need this preset. Its numbers can change.")
     if "preset" in changed:
-        check_phases(competition)
+        check_phases(competition, actor)
     if changed:
         new_rules = f" The rules are now {rules.describe()}; an estimate every {rules.pace:g} s."
         note = new_rules if {"preset", "numbers"} & {*changed} else ""
@@ -60,7 +60,7 @@ def add_phase(competition: Competition, actor: User | None, **fields: Any) -> Ph
     )
     phase = validate(Phase(competition=competition, **fields))
     phase.save()
-    check_phases(competition)
+    check_phases(competition, actor)
     audit(competition, actor, f"Added the {phase.kind} phase {phase.slug}, with {phase.results} results.")
     outdate_boards(competition)
     return phase
@@ -86,7 +86,7 @@ def change_phase(phase: Phase, actor: User | None, **fields: Any) -> None:
             "Teams have had more than three tries here, so the full table would help them locate "
             "landmarks. Keep the tries above three."
         )
-    check_phases(phase.competition)
+    check_phases(phase.competition, actor)
     if changed:
         values = ", ".join(f"{name} to {getattr(phase, name) or 'none'}" for name in changed)
         effect = " This revealed its results." if was_sealed and not phase.is_sealed() else ""

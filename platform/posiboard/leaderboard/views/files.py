@@ -3,9 +3,10 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
+from posiboard.accounts.authentication import viewer_of
 from posiboard.competitions.access import get_organized
 from posiboard.datasets.selectors import floor_maps
-from posiboard.leaderboard.replies import JSON, Reading, viewer_of
+from posiboard.leaderboard.replies import JSON, Reading
 from posiboard.leaderboard.reports import shown_truth
 from posiboard.leaderboard.snapshot import json_bytes
 from posiboard_scoring.exports.latex import board_latex

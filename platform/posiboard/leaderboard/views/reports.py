@@ -10,7 +10,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from markupsafe import Markup
 
-from posiboard.leaderboard.replies import JSON, attachment, viewer_of
+from posiboard.accounts.authentication import viewer_of
+from posiboard.leaderboard.replies import JSON, attachment
 from posiboard.leaderboard.reports import get_reportable, maps_for, report_of
 from posiboard.leaderboard.snapshot import json_bytes
 from posiboard.submissions.models import Submission
