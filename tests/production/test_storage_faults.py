@@ -56,7 +56,7 @@ def test_the_main_path_on_s3_and_through_an_outage(tmp_path, postgresql, redis, 
             assert client.get(logfile["url"], headers={"Range": "bytes=100-199"}).content == whole[100:200]
         waiting = walks.upload()
         with walks.each_scored_once(), ExitStack() as workers:
-            with s3.stopped():
+            with s3.killed():
                 workers.enter_context(other.running("worker", "--bulk", 0))
                 assert_refused(walks.post(token))
                 assert client.get(logfile["url"]).status_code == 503

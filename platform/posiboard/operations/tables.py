@@ -54,8 +54,8 @@ def sqlite_file(path: Path) -> Iterator[Database]:
     settings = {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
     database = ConnectionHandler({DEFAULT_DB_ALIAS: settings})[DEFAULT_DB_ALIAS]
     try:
-        _refuse_if_from_a_later_release(database)
         with _as_default(database):
+            _refuse_if_from_a_later_release(database)
             call_command("migrate", verbosity=0)
         yield database
     finally:
