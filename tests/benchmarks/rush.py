@@ -47,7 +47,7 @@ def run(teams=100, at_a_time=16, scenario=SCENARIO, seconds_between_kills=4.0) -
                 board = client.get(f"{PHASE}/leaderboard/").json()
         _require_each_scored_once(site, len(files))
         _require_same(board, _board_of_the_command(site, folder, files))
-        return {"teams": teams, "submissions": len(files), "bytes_each": files[0].stat().st_size, **figures}
+        return {"teams": teams, "submissions": len(files), **figures}
 
 
 def _simulate(folder, scenario, names):
