@@ -55,7 +55,7 @@ class Grid:
 
 
 def gather(xy: Floats, floor: Integers, side: float, most: int) -> "sparse.csr_array":
-    """A matrix that sums rows by spot: a square of this `side` on one floor, or wider to make at most `most`."""
+    """A matrix that sums rows by spot: a square of one floor, wider than `side` if there are too many."""
     while True:
         squares = np.column_stack([(xy - xy.min(axis=0)) // side, floor])
         spots, spot = np.unique(squares, axis=0, return_inverse=True)

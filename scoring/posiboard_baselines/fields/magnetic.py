@@ -41,9 +41,9 @@ class MagneticField:
         usual, variance = readings.mean(axis=0), readings.var(axis=0).mean()
         sums = np.zeros((grid.shape[0] * grid.shape[1], 4))
         np.add.at(sums, grid.nearest(xy), np.column_stack([readings - usual, np.ones(len(xy))]))
-        sums = sums.reshape(*grid.shape, 4)
-        cells, closest = ndimage.distance_transform_edt(sums[..., 3] == 0, return_indices=True)
-        nearby = ndimage.gaussian_filter(sums, BLUR / grid.cell, axes=(0, 1))[*closest].reshape(-1, 4)
+        image = sums.reshape(*grid.shape, 4)
+        cells, closest = ndimage.distance_transform_edt(image[..., 3] == 0, return_indices=True)
+        nearby = ndimage.gaussian_filter(image, BLUR / grid.cell, axes=(0, 1))[*closest].reshape(-1, 4)
         known = np.exp(-((cells.reshape(-1, 1) * grid.cell / REACH) ** 2) / 2)
         mean = usual + known * nearby[:, :3] / nearby[:, 3:]
         return cls(grid, np.hstack([mean, NOISE**2 + variance * (1 - known**2)]).astype(np.float32))
@@ -51,8 +51,8 @@ class MagneticField:
     def observe(self, xy: Floats, heading: Floats, reading: Floats, bias: Singles) -> Singles:
         """The log-likelihood of a step's reading, for walkers at these places with these headings.
 
-        Each has a row in `bias`, from `unknown_bias`: what the magnetometer adds ahead, left and up if that walker
-        is the true one, and the variance of that. The rows are updated in place, as by a Kalman filter.
+        Each has a row in `bias`: what the magnetometer adds ahead, left and up if that walker is the true
+        one, and the variance of that. The rows are updated in place, as by a Kalman filter.
         """
         *world, variance = self.table.take(self.grid.nearest(xy), axis=0).T
         expected = _turned(world, -heading.astype(np.float32))
@@ -64,10 +64,8 @@ class MagneticField:
         for axis, misfit in enumerate(misfits):
             bias[:, axis] += gain * misfit
         bias[:, 3] = doubt * (1 - gain)
-        likelihood: Singles = (
-            -(WEIGHT * ((TAIL + 3) * np.log(surprise) + 3 * np.log(variance)) + 3 * np.log(total / variance))
-            / 2
-        )
+        unlikely = WEIGHT * ((TAIL + 3) * np.log(surprise) + 3 * np.log(variance))
+        likelihood: Singles = -(unlikely + 3 * np.log(total / variance)) / 2
         return likelihood
 
 
@@ -81,7 +79,7 @@ class MagneticSurvey:
     def __init__(self, courses: Iterable[Course]) -> None:
         self._parts: list[tuple[LocalTrack, Floats]] = []
         for course in courses:
-            steps = course.steps[np.isfinite(course.steps.field).all(axis=1)]
+            steps = course.steps[np.isfinite(course.steps.field[:, 0])]
             middles = steps.time - steps.duration / 2
             places = course.place(middles)
             placed = steps[np.searchsorted(middles, places.time)]

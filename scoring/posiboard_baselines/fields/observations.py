@@ -1,4 +1,4 @@
-"""What a logfile measured, as likelihoods of where the walker was at each stop: the start, and every step's end."""
+"""What a logfile measured, as likelihoods of position at each stop: the start, and the end of every step."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ from posiboard_scoring.track import Floats
 #: Measurements share their errors with those just before, so each counts for this much for every step since.
 RADIO_WEIGHTS = {"WIFI": 0.03, "BLE4": 0.06, "CELL": 0.03}
 FOOTPRINT_WEIGHT, GNSS_WEIGHT = 0.007, 0.06
+#: Where steps are unknown a scan counts this many times as much, as earlier ones say little of the present.
+UNSTEPPED = 7.0
 #: Metres. A GNSS fix that claims no better is from deep indoors, and is ignored.
 WORST_GNSS = 10.0
 #: The degrees of freedom of Student's t for a GNSS fix.
@@ -52,7 +54,7 @@ class Observations:
         return total
 
     def guess(self, stops: range, count: int, rng: np.random.Generator) -> Floats:
-        """Positions for the first of these stops, by what was measured at all of them and the steps between."""
+        """Positions for the first of these stops, by what was measured at them all and the steps between."""
         building = self.site.building(self.levels[stops[0]][0])
         grid, fit = building.grid, building.footprint.astype(np.float64)
         # Without north, the steps do not say which way the later measurements were taken.
@@ -73,6 +75,8 @@ def _radio(logfile: Recording, steps: Steps, levels: list[tuple[int, int]], site
             fit = RADIO_WEIGHTS[sensor] * site.log_likelihood(sensor, scan, *levels[stop])
             if radio_map is site.radio_maps[0]:
                 fit += FOOTPRINT_WEIGHT * site.building(levels[stop][0]).footprint
+            if len(steps) and not steps.length[max(stop - 1, 0)]:
+                novelty *= UNSTEPPED
             radio[stop] = np.float32(novelty) * fit + radio.get(stop, np.float32(0))
     return radio
 

@@ -1,8 +1,9 @@
 """The strength of every transmitter all over a building.
 
-Each is a path-loss curve plus a Gaussian process for what walls do to it. Where a transmitter stands is not known,
-so the curve is averaged over the places that fit the survey, and their disagreement counts as variance. A scan that
-misses a transmitter says that it was probably too weak to hear, which is most of what is known of its far side.
+Each is a path-loss curve plus a Gaussian process for what walls do to it. Where a transmitter stands is not
+known, so the curve is averaged over the places that fit the survey, and their disagreement counts as
+variance. A scan that misses a transmitter says that it was probably too weak to hear, which is most of what
+is known of its far side.
 """
 
 from dataclasses import dataclass
@@ -43,6 +44,10 @@ TAIL = 5.0
 SILENCE_WEIGHT = 0.2
 #: The places kept for each transmitter, and the rounds of fitting.
 DRAWS, ROUNDS = 12, 6
+#: The percentile of all readings that is taken for the weakest that phones hear.
+WEAKEST_PERCENTILE = 8
+#: How many transmitters choose the losses, and the readings it takes to half believe a walk's gain.
+LOUDEST, GAIN_READINGS = 20, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +84,14 @@ class RadioField:
         self._columns = np.flatnonzero(heard.sum(axis=0) >= min(FEWEST_SCANS, heard.sum(axis=0).max()))
         heard, rss = heard[:, self._columns], np.nan_to_num(radio_map.rss[:, self._columns])
         places = radio_map.places
-        self._weakest = float(np.percentile(rss[heard], 8))
+        self._weakest = float(np.percentile(rss[heard], WEAKEST_PERCENTILE))
 
         by_spot = gather(places.xy, places.floor, SPOT, MOST_SPOTS)
         scans = by_spot.sum(axis=1)[:, None]
         self._spots = by_spot @ np.column_stack([places.xy, places.floor]) / scans
         hits = by_spot @ heard.astype(np.float32)
         strength = by_spot @ rss / np.maximum(hits, 1)
+        # How often even a strong transmitter is missed, which has nothing to do with the place.
         strong = (hits > 0) & (strength >= np.percentile(strength[hits > 0], 75))
         self._missed = float(np.clip(1 - hits[strong].sum() / (scans * strong).sum(), 0.05, 0.8))
         rss -= heard * _gains(rss, heard, by_spot, radio_map.walk)[:, None]
@@ -103,7 +109,7 @@ class RadioField:
         share, sureness = 1 - hits / scans, np.diag(self._inverse)[:, None]
         fitted = np.where(hits > 0, totals / np.maximum(hits, 1), self._weakest - 2 * NOISE)
         spread = np.full_like(sureness, NOISE)
-        loudest = np.argsort(-hits.sum(axis=0), kind="stable")[:20]
+        loudest = np.argsort(-hits.sum(axis=0), kind="stable")[:LOUDEST]
         for _ in range(ROUNDS):
             strengths = (totals / scans + share * self._if_missed(fitted, spread)).astype(np.float32)
             weighted = self._inverse @ strengths
@@ -132,7 +138,7 @@ class RadioField:
         trend = self._mixture @ beyond
         mean = self._strengths.T @ kriging + trend
         unexplained = POWER_SPREAD**2 + SHADOWING**2 - (kriging * covariance).sum(axis=0)
-        variance = self._mixture @ beyond**2 - trend**2 + np.maximum(unexplained, 0) + NOISE**2 + FADING**2
+        variance = np.maximum(self._mixture @ beyond**2 - trend**2 + unexplained, 0) + NOISE**2 + FADING**2
         chance = self._chance_of_missing((self._weakest - mean) / np.sqrt(variance))
         missing = SILENCE_WEIGHT * np.log(chance)
         return Expectation(
@@ -178,7 +184,7 @@ def _gains(rss: Readings, heard: Flags, by_spot: "sparse.csr_array", walk: Integ
     for _ in range(8):
         usual = by_spot.T @ (by_spot @ (rss - heard * gains[:, None]) / hits)
         excess = ((rss - usual) * heard).sum(axis=1)
-        gains = (np.bincount(walk, excess) / (np.bincount(walk, heard.sum(axis=1)) + 30))[walk].astype(
-            np.float32
-        )
+        gains = (np.bincount(walk, excess) / (np.bincount(walk, heard.sum(axis=1)) + GAIN_READINGS))[
+            walk
+        ].astype(np.float32)
     return gains

@@ -18,7 +18,7 @@ from posiboard_scoring.track import Floats
 #: Metres: how far beyond the survey a walker is looked for, and the cell of the grid.
 MARGIN, CELL = 20.0, 2.0
 MOST_POINTS = 5_000
-#: The chance of being somewhere falls by e over this many metres from the nearest training scan, on any floor.
+#: The chance of being somewhere falls by e over this many metres from the nearest scan, on any floor.
 FOOTPRINT = 4.0
 #: At how many points a floor is tried against a scan, and how much the scan counts for.
 FLOOR_POINTS, FLOOR_WEIGHT = 300, 0.3

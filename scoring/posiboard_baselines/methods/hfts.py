@@ -1,15 +1,15 @@
 """After the HFTS team (IPIN 2016 paper, 3.1): steps in a particle filter, with walls and backtracking.
 
-Each particle has its own step length and heading offset, and all move with every step. One that hits a wall is
-replaced by a copy of another with offsets of its own. A Wi-Fi scan favours the particles near the training scans
-with which its normalised scalar product is greatest. The estimates are the tracks of the surviving particles,
-followed back through their ancestors.
+Each particle has its own step length and heading offset, and all move with every step. One that hits a wall
+is replaced by a copy of another with offsets of its own. A Wi-Fi scan favours the particles near the
+training scans with which its normalised scalar product is greatest. The estimates are the tracks of the
+surviving particles, followed back through their ancestors.
 
 Where it differs from the paper: the gyroscope is tied to the compass by one fit over the whole walk, not by
-relaxing towards it; the barometer helps the fingerprints to choose the floor; training scans are placed by the
-steps between landmarks; and GNSS is not used. The paper does not say how the filter recovers when it is lost. Here
-a few particles are seeded at each scan's matches, and a wall that stops nearly all of them is taken for a door
-that the map lacks.
+relaxing towards it; the barometer helps the fingerprints to choose the floor; training scans are placed by
+the steps between landmarks; and GNSS is not used. The paper does not say how the filter recovers when it is
+lost. Here a few particles are seeded at each scan's matches, and a wall that stops nearly all of them is
+taken for a door that the map lacks.
 """
 
 from collections import defaultdict
@@ -42,7 +42,7 @@ SCAN_WEIGHT = 0.15
 FLOOR_CONTRAST = 0.01
 #: The share of particles seeded afresh at each scan, and the log of their odds.
 SEEDED, SEEDED_ODDS = 0.02, -8.0
-#: A wall is believed while at least this share of the particles miss it.
+#: A wall is believed while particles with at least this share of the weight miss it.
 FEWEST_SURVIVORS = 0.02
 #: How much a particle that replaces another differs from its source: radians, and a share of the step.
 FRESH_HEADING, FRESH_STRIDE = 0.03, 0.02
@@ -110,7 +110,7 @@ def _follow(
     """The start and the end of every step. `matches` has the positions and weight of each scan, by stop."""
 
     def around(positions: Floats, count: int) -> Floats:
-        return rng.choice(positions, count) + rng.normal(0, 1.5 * MATCH_SPREAD, (count, 2))
+        return rng.normal(rng.choice(positions, count), 1.5 * MATCH_SPREAD, (count, 2))
 
     first = min(matches)
     start = around(np.concatenate([xy for xy, _ in matches[first]]), PARTICLES) - steps.moves[:first].sum(
@@ -139,6 +139,7 @@ def _step(
         return
     collided = walls.crossed(before, particles.xy)
     if cloud.weights[~collided].sum() >= FEWEST_SURVIVORS:
-        cloud.forbid(collided)
-        particles.heading_offset += rng.normal(0, FRESH_HEADING * np.sqrt(collided.mean()), len(particles))
-        particles.stride += rng.normal(0, FRESH_STRIDE * np.sqrt(collided.mean()), len(particles))
+        rows = np.flatnonzero(collided)
+        cloud.replace(rows)
+        particles.heading_offset[rows] += rng.normal(0, FRESH_HEADING, len(rows))
+        particles.stride[rows] += rng.normal(0, FRESH_STRIDE, len(rows))

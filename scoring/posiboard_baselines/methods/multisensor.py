@@ -1,18 +1,20 @@
 """Posiboard's own method: every sensor that a logfile has, in a particle smoother over the whole walk.
 
-Training walks are placed between their landmarks by their own steps. From them it learns two fields, each with a
-variance that grows away from the walked paths: the strength of every Wi-Fi and Bluetooth transmitter, as path loss
-plus a Gaussian process, and the magnetic vector. It keeps no landmark and no route.
+Training walks are placed between their landmarks by their own steps. From them it learns two fields, each
+with a variance that grows away from the walked paths: the strength of every Wi-Fi and Bluetooth
+transmitter, as path loss plus a Gaussian process, and the magnetic vector. It keeps no landmark and no
+route.
 
-A logfile's building and floors come first, from radio and the barometer in a Viterbi pass. Then particles follow
-the steps, each with its own stride, heading offset and magnetometer bias. They are weighed by the two fields, by
-GNSS fixes that claim 10 m or better, by nearness to the surveyed area, and by walls where there is a map. The
-filter runs forwards, backwards and forwards again, and the estimates are the mean of the last two backtracked paths.
+A logfile's building and floors come first, from radio and the barometer in a Viterbi pass. Then particles
+follow the steps, each with its own stride, heading offset and magnetometer bias. They are weighed by the
+two fields, by GNSS fixes that claim 10 m or better, by nearness to the surveyed area, and by walls where
+there is a map. The filter runs forwards, backwards and forwards again, and the estimates are the mean of
+the last two backtracked paths.
 
-The magnetic field gives the precision, but only within a metre or two of where a training walk went. Elsewhere radio
-and GNSS place the shape that the steps draw. The phone is taken to be held in front of the walker. Without an
-accelerometer, or without both gyroscope and compass, the particles wander instead of stepping. It needs Wi-Fi,
-Bluetooth or cell scans.
+The magnetic field gives the precision, but only within a metre or two of where a training walk went.
+Elsewhere radio and GNSS place the shape that the steps draw. The phone is taken to be held in front of the
+walker. Without an accelerometer, or without both gyroscope and compass, the particles wander instead of
+stepping. It needs Wi-Fi, Bluetooth or cell scans.
 """
 
 from dataclasses import dataclass
@@ -27,8 +29,8 @@ from posiboard_baselines.local_track import LocalTrack
 from posiboard_baselines.motion.levels import Levels, follow_levels
 from posiboard_baselines.motion.particles import Gait, ParticleFilter, Particles
 from posiboard_baselines.motion.pressure import storey_height
-from posiboard_baselines.motion.samples import even_clock
-from posiboard_baselines.motion.steps import Steps, read_steps
+from posiboard_baselines.motion.samples import even_clock, unrecorded
+from posiboard_baselines.motion.steps import NO_STEPS, Steps, read_steps
 from posiboard_baselines.motion.survey import Survey
 from posiboard_baselines.motion.walls import Plans, read_plans
 from posiboard_baselines.radio.localising import Locator, localise_by_radio
@@ -45,7 +47,7 @@ WALKING = Gait(heading=0.17, stride=0.07)
 WANDERING = Gait(jitter=1.0)
 #: The stops whose measurements place fresh particles.
 OPENING = 30
-#: Every so many stops this share of the particles is placed afresh, at these log odds, in case the rest are lost.
+#: In case the particles are lost: after how many stops some are placed afresh, their share and log odds.
 RESCUE_EVERY, RESCUE_SHARE, RESCUE_ODDS = 10, 0.04, -8.0
 #: In log-likelihood, and not a ban, because real plans lack some doors.
 WALL_PENALTY = 6.0
@@ -61,10 +63,10 @@ def localise(task: Task) -> dict[str, Track]:
         site = Site(survey, radio_maps)
 
         def locate(logfile: Recording, scans: Scans) -> LocalTrack:
-            steps, gait = _motion(logfile, survey)
+            steps = _steps(logfile, survey)
             levels = _levels(task, logfile, scans, site, storey)
             observed = Observations.of(logfile, steps, levels, site, task.frame)
-            path = _Smoother(observed, gait, plans, task.generator()).path()
+            path = _Smoother(observed, plans, task.generator()).path()
             times = task.times(logfile)
             return levels.track(times, steps.along(path, times))
 
@@ -73,18 +75,17 @@ def localise(task: Task) -> dict[str, Track]:
     return localise_by_radio(task, learn, survey.place)
 
 
-def _motion(logfile: Recording, survey: Survey) -> tuple[Steps, Gait]:
+def _steps(logfile: Recording, survey: Survey) -> Steps:
+    seconds = even_clock(logfile, 1)[1:]
     try:
-        steps = read_steps(logfile)
+        steps = survey.calibrated(read_steps(logfile))
     except InputError:
-        time = even_clock(logfile, 1)[1:]
-        nothing, no_field = np.zeros_like(time), np.full((len(time), 3), np.nan)
-        return Steps(time, nothing + 1, nothing, nothing, no_field, knows_north=True), WANDERING
-    return survey.calibrated(steps), WALKING
+        return NO_STEPS.with_blanks(seconds)
+    return steps.with_blanks(seconds[unrecorded(logfile, "ACCE", seconds)])
 
 
 def _levels(task: Task, logfile: Recording, scans: Scans, site: Site, storey: float) -> Levels:
-    """Each scan's building is that of its nearest neighbours, and its floors are weighed by the radio field."""
+    """A scan's building is that of its nearest neighbours, and the radio field weighs its floors."""
     radio_map = site.radio_maps[0]
     surveyed, _ = radio_map.places.levels()
     buildings = knn_fixes(scans, radio_map, k=5).building
@@ -106,7 +107,6 @@ class _Walkers(Particles):
 @dataclass(frozen=True, eq=False)
 class _Smoother:
     observed: Observations
-    gait: Gait
     plans: Plans
     rng: np.random.Generator
 
@@ -115,7 +115,7 @@ class _Smoother:
         steps = self.observed.steps
         stops = range(len(steps) + 1)
         start = self.observed.guess(stops[:OPENING], PARTICLES, self.rng)
-        walkers = _Walkers.at(start, self.gait, steps.knows_north, self.rng, bias=unknown_bias(PARTICLES))
+        walkers = _Walkers.at(start, WALKING, steps.knows_north, self.rng, bias=unknown_bias(PARTICLES))
         _, walkers = self._follow(stops, walkers)
         backwards, walkers = self._follow(stops[::-1], walkers)
         forwards, _ = self._follow(stops, walkers)
@@ -136,8 +136,8 @@ class _Smoother:
         walkers, steps, level = cloud.particles, self.observed.steps, self.observed.levels[stop]
         step = min(origin, stop)
         length, heading = steps.length[step] * (stop - origin), steps.heading[step]
-        before = walkers.xy
-        walkers.xy = walkers.strides(length, heading, self.gait, steps.knows_north, self.rng)
+        before, gait = walkers.xy, WALKING if length else WANDERING
+        walkers.xy = walkers.strides(length, heading, gait, steps.knows_north, self.rng)
         if walls := self.plans(*level):
             cloud.forbid(walls.crossed(before, walkers.xy), WALL_PENALTY)
         if np.isfinite(steps.field[step]).all() and (field := self.observed.site.magnetic(*level)):

@@ -11,14 +11,16 @@ from scipy.integrate import cumulative_trapezoid
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from posiboard_baselines.motion.samples import interpolate, readings, resampled
+from posiboard_baselines.motion.samples import interpolate, readings, resampled, unrecorded
 from posiboard_baselines.task import Recording
-from posiboard_scoring.track import Floats
+from posiboard_scoring.track import Flags, Floats
 
 #: Seconds over which acceleration averages to gravity.
 GRAVITY_WINDOW = 0.7
 #: The sine of the least tilt at which a phone counts as held on its side.
 SIDEWAYS = 0.4
+#: The share of a walk that a sensor may miss.
+MOST_MISSED = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +37,16 @@ class Attitude:
     field: Floats | None
 
 
-def read_attitude(logfile: Recording, clock: Floats, acceleration: Floats) -> Attitude:
+def read_attitude(logfile: Recording, clock: Floats, acceleration: Floats, recorded: Flags) -> Attitude:
+    """`recorded` says when the accelerometer ran. A sensor that missed much of that time is not used."""
+
+    def kept_up(tag: str) -> bool:
+        return bool((unrecorded(logfile, tag, clock) & recorded).sum() <= MOST_MISSED * recorded.sum())
+
     interval = clock[1] - clock[0]
     up = _unit(gaussian_filter1d(acceleration, GRAVITY_WINDOW / interval, axis=0))
     right, turned = _right_hand(up), None
-    if (gyroscope := readings(logfile, "GYRO")) is not None:
+    if (gyroscope := readings(logfile, "GYRO")) is not None and kept_up("GYRO"):
         time, rates = gyroscope
         angles = interpolate(clock, time, cumulative_trapezoid(rates, time, axis=0, initial=0))
         turned, up = _follow_gyroscope(
@@ -47,7 +54,7 @@ def read_attitude(logfile: Recording, clock: Floats, acceleration: Floats) -> At
         )
 
     field = compass = None
-    if (magnetic := resampled(logfile, "MAGN", clock)) is not None:
+    if (magnetic := resampled(logfile, "MAGN", clock)) is not None and kept_up("MAGN"):
         ahead, left = _level_axes(up, right)
         field = np.column_stack([np.vecdot(magnetic, axis) for axis in (ahead, left, up)])
         compass = np.unwrap(np.arctan2(field[:, 0], field[:, 1]))
@@ -60,7 +67,7 @@ def read_attitude(logfile: Recording, clock: Floats, acceleration: Floats) -> At
 
 
 def _right_hand(up: Floats) -> Floats:
-    """The phone's axis that points to the walker's right. A screen that is clearly tilted sideways is on its side."""
+    """The phone's axis that points to the walker's right, by which way the screen is mostly tilted."""
     x, y, _ = np.median(up, axis=0)
     return np.array([0.0, -np.sign(x), 0.0] if abs(x) > max(2 * abs(y), SIDEWAYS) else [1.0, 0.0, 0.0])
 

@@ -35,10 +35,10 @@ def correction_by_compass(turned: Floats, compass: Floats, walked: Floats, waved
     variance = np.concatenate([[DISTURBANCE**2], variance])
     rate = sparse.eye_array(count - 1, count, k=1) - sparse.eye_array(count - 1, count)
     change = rate.tocsr()[1:] - rate.tocsr()[:-1]
-    stiffness = sparse.diags_array(np.where(waved[1:-1], DRIFT_RATE, DRIFT_CHANGE) ** -2.0)
+    stiffness = sparse.diags_array(np.where(waved[1:-1], DRIFT_RATE**-2, DRIFT_CHANGE**-2))
     prior = change.T @ stiffness @ change + rate.T @ rate / (count * DRIFT_RATE**2)
 
-    correction = np.unwrap(np.angle(gaussian_filter1d(np.exp(1j * disagreement), 15)))
+    correction: Floats = np.unwrap(np.angle(gaussian_filter1d(np.exp(1j * disagreement), 15)))
     weight = 1 / variance
     for _ in range(5):
         observed = correction + _wrap(disagreement - correction)

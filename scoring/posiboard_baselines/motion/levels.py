@@ -10,10 +10,10 @@ from posiboard_baselines.motion.samples import even_clock
 from posiboard_baselines.task import Recording
 from posiboard_scoring.track import Floats, Integers
 
-#: In log-likelihood: the most that one scan can say, and what it says against a floor that nobody surveyed.
-MOST_EVIDENCE, UNSURVEYED = 2.0, 0.2
-#: How many floors beyond the surveyed ones the barometer may lead.
-BEYOND = 1
+#: In log-likelihood, the most that one scan can say.
+MOST_EVIDENCE = 2.0
+#: What each scan says against an unsurveyed floor: between surveyed ones, and beyond them, where none may be.
+BETWEEN, BEYOND = 0.2, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Levels:
 def follow_levels(
     logfile: Recording, times: Floats, evidence: Floats, surveyed: Integers, storey: float
 ) -> Levels:
-    """`evidence` has log-likelihoods: a row for each of `times`, a column for each surveyed (building, floor).
+    """`evidence` has log-likelihoods: a row for each time, a column for each surveyed (building, floor).
 
     The building is settled first, then the floors within each stay.
     """
@@ -52,15 +52,22 @@ def follow_levels(
     heights, floor = read_heights(logfile, clock), np.zeros_like(building)
     for stay in np.split(np.arange(len(clock)), np.flatnonzero(np.diff(building)) + 1):
         columns = np.flatnonzero(surveyed[:, 0] == building[stay[0]])
-        known = surveyed[columns, 1]
-        floors = np.unique(known[:, None] + np.arange(-BEYOND, BEYOND + 1))
-        blend = np.array([np.interp(floors, known, one) for one in np.eye(len(known))])
-        of_floors = each_second[stay][:, columns] @ blend - UNSURVEYED * np.outer(
-            scans[stay], ~np.isin(floors, known)
-        )
-        # The slightest doubt keeps a stay without scans on a surveyed floor.
-        of_floors -= 1e-3 * ~np.isin(floors, known)
+        floors, of_floors = _with_unsurveyed(surveyed[columns, 1], each_second[stay][:, columns], scans[stay])
         floor[stay] = floors[
-            likeliest_floors(of_floors, None if heights is None else heights[stay], floors * storey)
+            likeliest_floors(
+                of_floors, None if heights is None else heights[stay], np.multiply(floors, storey)
+            )
         ]
     return Levels(clock, building, floor)
+
+
+def _with_unsurveyed(known: Integers, evidence: Floats, scans: Integers) -> tuple[Integers, Floats]:
+    """The known floors and their neighbours, and the evidence for each."""
+    floors = np.unique(known[:, None] + np.array([-1, 0, 1]))
+    between = ~np.isin(floors, known) & (floors > known[0]) & (floors < known[-1])
+    beyond = (floors < known[0]) | (floors > known[-1])
+    blend = np.array([np.interp(floors, known, one) for one in np.eye(len(known))])
+    # A scan from between two floors may well sound like either, so it says less against that.
+    blend[:, between] /= 2
+    # The slightest doubt keeps a stay without scans on a surveyed floor.
+    return floors, evidence @ blend - np.outer(scans + 0.01, BETWEEN * between + BEYOND * beyond)

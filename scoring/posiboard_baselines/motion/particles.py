@@ -1,7 +1,7 @@
 """A particle filter that follows a walker's steps, and two ways to smooth its result.
 
-A method drives the filter itself. For each step it moves `filter.particles`, by `strides` and by any rule of its
-own, weighs them by what was measured, and calls `record`. Then `backtrack` gives the path.
+A method drives the filter itself. For each step it moves `filter.particles`, by `strides` and by any rule
+of its own, weighs them by what was measured, and calls `record`. Then `backtrack` gives the path.
 """
 
 from collections import deque
@@ -36,7 +36,7 @@ PERSISTENCE = 400
 
 @dataclass(eq=False)
 class Particles:
-    """One row for each guess at the walker's state. A subclass may add arrays of its own, such as the floor."""
+    """One row for each guess at the walker's state. A subclass may add arrays of its own."""
 
     xy: Floats
     #: Radians to add to the measured heading.
@@ -61,7 +61,7 @@ class Particles:
     def strides(
         self, length: float, heading: float, gait: Gait, knows_north: bool, rng: np.random.Generator
     ) -> Floats:
-        """Where one step would take each particle. Its errors drift, but it is left to the caller to move it."""
+        """Where one step would take each particle. Its errors drift, but the caller moves it."""
         # Uniform noise is several times cheaper to draw, and a few steps of it add up to a normal one.
         noise = (rng.random((4, len(self)), dtype=np.float32) - 0.5) * 12**0.5
         self.heading_offset += gait.heading_drift * noise[0] - knows_north * self.heading_offset / PERSISTENCE
@@ -69,7 +69,8 @@ class Particles:
         angle, metres = (heading + self.heading_offset).astype(np.float32), length * self.stride
         east = metres * np.cos(angle) + gait.jitter * noise[2]
         north = metres * np.sin(angle) + gait.jitter * noise[3]
-        return self.xy + np.column_stack([east, north])
+        ends: Floats = self.xy + np.column_stack([east, north])
+        return ends
 
 
 State = TypeVar("State", bound=Particles)
@@ -92,23 +93,31 @@ class ParticleFilter(Generic[State]):
     @property
     def weights(self) -> Floats:
         weights: Floats = np.exp(self.log_weight - self.log_weight.max())
-        return weights / weights.sum()
+        weights /= weights.sum()
+        return weights
 
-    def weigh(self, log_likelihood: Floats) -> None:
+    def weigh(self, log_likelihood: Floats | NDArray[np.float32]) -> None:
         self.log_weight += log_likelihood
 
     def forbid(self, ruled_out: Flags, penalty: float = 12.0) -> None:
         """A steep price and not a ban, so that the filter lives on where a map is wrong."""
         self.log_weight -= penalty * ruled_out
 
+    def replace(self, rows: Integers) -> None:
+        """Make these particles copies of others, each of which shares its weight with its copies."""
+        self.log_weight[rows] = -np.inf
+        donors = self.draw(len(rows))
+        self.log_weight -= np.log1p(np.bincount(donors, minlength=len(self.particles)))
+        for column in (*vars(self.particles).values(), self._parents, self.log_weight):
+            column[rows] = column[donors]
+
     def scatter(self, xy: Floats, log_odds: float) -> Integers:
-        """Swap the weakest particles for copies of likely ones, moved to `xy`. Returns their rows.
+        """Replace the weakest particles and move them to `xy`. Returns their rows.
 
         Together they get these odds against the rest, so they matter only if the rest turn out to be lost.
         """
-        rows, donors = np.argpartition(self.log_weight, len(xy))[: len(xy)], self.draw(len(xy))
-        for column in (*vars(self.particles).values(), self._parents):
-            column[rows] = column[donors]
+        rows = np.argpartition(self.log_weight, len(xy))[: len(xy)]
+        self.replace(rows)
         self.particles.xy[rows] = xy
         self.log_weight[rows] = logsumexp(self.log_weight) - np.log(len(xy)) + log_odds
         return rows
@@ -133,10 +142,11 @@ class ParticleFilter(Generic[State]):
         """A position for each record: the mean of the ancestors of the particles that are alive now."""
         return np.array([*self._settled, *self._recent_path()])
 
-    def _recent_path(self) -> list[Floats]:
-        weights, path = np.bincount(self._parents, self.weights, minlength=len(self._parents)), []
-        for positions, parents in reversed(self._history):
-            path.append(weights @ positions)
+    def _recent_path(self) -> Floats:
+        weights = np.bincount(self._parents, self.weights, minlength=len(self._parents))
+        path = np.empty((len(self._history), self.particles.xy.shape[1]))
+        for back, (positions, parents) in enumerate(reversed(self._history)):
+            path[back] = weights @ positions
             weights = np.bincount(parents, weights, minlength=len(weights))
         return path[::-1]
 
@@ -152,7 +162,7 @@ def draw(weights: Floats, count: int, rng: np.random.Generator) -> Integers:
 def simulate_backwards(
     clouds: Sequence[Floats], moves: Floats, spread: Floats | float, rng: np.random.Generator, paths: int = 40
 ) -> Floats:
-    """The mean of paths drawn from last to first, each through the particles that lead best to its next point.
+    """The mean of paths drawn backwards, each through the particles that lead best to its next point.
 
     `clouds` has, for each time, a few hundred equally likely positions in any number of dimensions, as
     `filter.particles.xy[filter.draw(300)]`. `moves` has the expected displacement from each time to the next,

@@ -21,12 +21,14 @@ USUAL_STOREY, PLAUSIBLE_STOREY = 3.5, (2.0, 10.0)
 _RATE, _SMOOTHING = 4, 3
 #: Metres: the grain of the barometer's zero, and the scatter of heights on one floor.
 _GRAIN, _SCATTER = 0.5, 0.8
-#: In log-likelihood: a change of floor, a shift of the zero by one grain, and the most that one height can say.
+#: In log-likelihood: a change of floor, a shift of the zero by a grain, and the most that a height can say.
 _FLOOR_CHANGE, _ZERO_SHIFT, _MOST_MISFIT = 6.0, 10.0, 3.0
 #: Grains by which a change of floor may differ from the elevations, which are only a guess.
 _MOST_STOREY_ERROR = 3
 #: The rows over which a climb shows.
 _CLIMB_ROWS = 9
+#: These keep the states few where a barometer fails or floors are oddly numbered. The weather is in metres.
+_MOST_GRAINS, _MOST_WEATHER = 200, 30.0
 
 
 def read_heights(logfile: Recording, times: Floats) -> Floats | None:
@@ -49,9 +51,15 @@ def storey_height(walks: Iterable[Walk]) -> float:
     storeys: list[float] = []
     for walk in walks:
         landmarks = walk.landmarks
-        changes = (np.diff(landmarks.floor) != 0) & (np.diff(landmarks.building) == 0)
-        if changes.any() and (heights := read_heights(walk.logfile, landmarks.time)) is not None:
-            storeys += list(np.diff(heights)[changes] / np.diff(landmarks.floor)[changes])
+        if np.ptp(landmarks.floor) and (heights := read_heights(walk.logfile, landmarks.time)) is not None:
+            # The middle one of a stay's landmarks, as those at its ends may be on the stairs.
+            firsts = np.flatnonzero(np.diff(landmarks.levels()[1], prepend=-1))
+            stays, climbs = (
+                landmarks[firsts],
+                np.diff([np.median(each) for each in np.split(heights, firsts[1:])]),
+            )
+            indoors = np.diff(stays.building) == 0
+            storeys += list(climbs[indoors] / np.diff(stays.floor)[indoors])
     plausible = [each for each in storeys if PLAUSIBLE_STOREY[0] <= each <= PLAUSIBLE_STOREY[1]]
     return float(np.median(plausible)) if plausible else USUAL_STOREY
 
@@ -62,14 +70,17 @@ def likeliest_floors(evidence: Floats, heights: Floats | None, elevations: Float
     `heights` has the barometer's metres for each row, and `elevations` those of each column's floor. The
     barometer's zero is unknown and drifts with the weather, so it is part of the state.
     """
+    grain = max(_GRAIN, float(np.ptp(elevations)) / _MOST_GRAINS)
     # On the grain, or rounding would favour some floors over others.
-    elevations = np.rint(elevations / _GRAIN) * _GRAIN
+    elevations = np.rint(elevations / grain) * grain
     zeros = scatter = np.zeros(1)
     if heights is not None:
+        reach = np.ptp(elevations) + _MOST_WEATHER
+        heights = np.clip(heights, np.median(heights) - reach, np.median(heights) + reach)
         # On the stairs no floor fits, which must not be a reason to invent more of them.
         climbed = maximum_filter1d(heights, _CLIMB_ROWS) - minimum_filter1d(heights, _CLIMB_ROWS)
         scatter = np.maximum(_SCATTER, 1.5 * climbed - _SCATTER)
-        zeros = np.arange(heights.min() - elevations.max(), heights.max() - elevations.min() + _GRAIN, _GRAIN)
+        zeros = np.arange(heights.min() - elevations.max(), heights.max() - elevations.min() + grain, grain)
     expected = elevations[:, None] + zeros
     floors, columns = np.indices(expected.shape)
     shifts = np.arange(-_MOST_STOREY_ERROR, _MOST_STOREY_ERROR + 1)[:, None, None]

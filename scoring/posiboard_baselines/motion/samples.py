@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from posiboard_baselines.local_track import nearest
 from posiboard_baselines.task import Recording
-from posiboard_scoring.track import Floats
+from posiboard_scoring.track import Flags, Floats
 
 AXES = ("x", "y", "z")
 #: Seconds by which a sensor's own clock may differ from the app's, apart from a constant, and be believed.
 CLOCK_TOLERANCE = 2.0
+#: Seconds from its nearest reading at which an inertial sensor counts as silent.
+LONGEST_SILENCE = 1.0
 
 
 def even_clock(logfile: Recording, rate: float) -> Floats:
@@ -31,6 +34,13 @@ def readings(logfile: Recording, tag: str, columns: Sequence[str] = AXES) -> tup
         time = sensor_time + np.median(lag)
     order = np.argsort(time, kind="stable")
     return time[order], table[order, 2:]
+
+
+def unrecorded(logfile: Recording, tag: str, clock: Floats) -> Flags:
+    """The times at which a sensor had fallen silent, or had yet to start."""
+    if (found := readings(logfile, tag)) is None:
+        return np.ones(len(clock), dtype=bool)
+    return np.abs(found[0][nearest(found[0], clock)] - clock) > LONGEST_SILENCE
 
 
 def interpolate(clock: Floats, time: Floats, values: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """A walker's steps: when each fell, how long it was and where it pointed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.signal import find_peaks
 from posiboard_baselines.motion.attitude import read_attitude
 from posiboard_baselines.motion.drift import correction_by_compass, correction_by_standing
 from posiboard_baselines.motion.pressure import read_heights
-from posiboard_baselines.motion.samples import even_clock, resampled
+from posiboard_baselines.motion.samples import even_clock, resampled, unrecorded
 from posiboard_baselines.task import Recording
 from posiboard_scoring.errors import InputError, Problem
 from posiboard_scoring.track import Flags, Floats, Integers
@@ -54,13 +54,14 @@ class Steps:
         return len(self.time)
 
     def __getitem__(self, rows: slice | Integers | Flags) -> Self:
-        columns = {name: each[rows] for name, each in vars(self).items() if isinstance(each, np.ndarray)}
-        return replace(self, **columns)
+        columns = (self.time, self.duration, self.length, self.heading, self.field)
+        time, duration, length, heading, field = (column[rows] for column in columns)
+        return type(self)(time, duration, length, heading, field, self.knows_north)
 
     @property
     def moves(self) -> Floats:
         """Metres east and north of each step."""
-        return self.length[:, None] * np.column_stack([np.cos(self.heading), np.sin(self.heading)])
+        return np.column_stack([self.length * np.cos(self.heading), self.length * np.sin(self.heading)])
 
     def taken_by(self, times: Floats) -> Floats:
         """How many steps had been taken at each time, with the fraction of one under way."""
@@ -71,8 +72,20 @@ class Steps:
         taken: Floats = under_way + 1 - np.clip(left, 0, 1)
         return taken
 
+    def with_blanks(self, times: Floats) -> Self:
+        """With a row of no length for each of these seconds, in which nothing is known of the walking."""
+        rows = np.searchsorted(self.time, times)
+        return type(self)(
+            np.insert(self.time, rows, times),
+            np.insert(self.duration, rows, 1),
+            np.insert(self.length, rows, 0),
+            np.insert(self.heading, rows, 0),
+            np.insert(self.field, rows, np.nan, axis=0),
+            self.knows_north,
+        )
+
     def stops(self, times: Floats) -> tuple[list[int], Floats]:
-        """For measurements in time order: the steps taken before each, and how many steps' worth of news it has.
+        """For measurements in time order: the steps taken before each, and its news in steps' worth.
 
         Measurements at one place share their errors, so a long wait there must not count as many of them.
         """
@@ -90,13 +103,17 @@ class Steps:
         return self.along(np.cumulative_sum(self.moves, axis=0, include_initial=True), times)
 
 
+NO_STEPS = Steps(np.zeros(0), np.zeros(0), np.zeros(0), np.zeros(0), np.zeros((0, 3)), knows_north=True)
+
+
 def read_steps(logfile: Recording) -> Steps:
     """Raises `InputError`, naming the sensor, for a logfile that cannot tell steps or turns."""
     clock = even_clock(logfile, RATE)
     acceleration = resampled(logfile, "ACCE", clock)
     if acceleration is None:
         raise _needs("an accelerometer (ACCE lines)", logfile)
-    attitude = read_attitude(logfile, clock, acceleration)
+    silent = unrecorded(logfile, "ACCE", clock)
+    attitude = read_attitude(logfile, clock, acceleration, ~silent)
     if attitude.turned is None:
         raise _needs("a gyroscope or a compass (GYRO, MAGN or AHRS lines)", logfile)
 
@@ -115,8 +132,8 @@ def read_steps(logfile: Recording) -> Steps:
 
     heading = np.zeros(0)
     if len(peaks):
-        walked = np.bincount(peaks, length, minlength=len(clock))
-        correction = _correction(attitude.turned, attitude.compass, walked, waved)
+        walked = np.bincount(peaks, length, minlength=len(clock)).astype(np.float64)
+        correction = _correction(attitude.turned, attitude.compass, walked, waved | silent)
         heading = mean_of_each_step(attitude.turned + correction)
     field = np.full((len(peaks), 3), np.nan) if attitude.field is None else mean_of_each_step(attitude.field)
     return Steps(time, duration, length, heading, field, attitude.compass is not None)

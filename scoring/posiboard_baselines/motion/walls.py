@@ -1,7 +1,7 @@
 """Walls and walkable space, read from a floor map.
 
-A wall is ink that differs sharply from the plan's background, and a door is a gap in it. Marks too small to be
-walls, such as specks and letters, are dropped. Beyond the image's edge nothing is in the way.
+A wall is ink that differs sharply from the plan's background, and a door is a gap in it. Marks too small to
+be walls, such as specks and letters, are dropped. Beyond the image's edge nothing is in the way.
 """
 
 from collections.abc import Callable
