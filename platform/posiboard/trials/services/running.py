@@ -5,13 +5,15 @@ another call has saved meanwhile, in which case it begins again. So each reply f
 fault of storage changes nothing.
 """
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -31,6 +33,7 @@ from posiboard_scoring.submission.uploads import Upload
 
 #: What a command makes of a run, at a wall clock.
 Rule = Callable[[Run, float], Outcome]
+_sqlite_writer = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,13 @@ class Reply:
 
 class _OvertakenError(Exception):
     """Another call has changed the trial since this one read it."""
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    """SQLite has writers poll for their turn, ever more slowly, so that under load some would starve."""
+    with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+        yield
 
 
 def trial_named(name: str) -> Trial:
@@ -77,7 +87,7 @@ def reload(name: str, request: str, *, keep_log: bool) -> Reply:
     trial = trial_named(name)
     if trial.phase.has_hidden_truth:
         return answer(name, request, protocol.reload)
-    with transaction.atomic():
+    with _writing():
         lock(trial)
         now = timezone.now()
         outcome = protocol.reload(Run(terms_of(trial)), now.timestamp())
@@ -144,11 +154,11 @@ def _save(
     if after.has_ended:
         _submit(trial, after, recorded_estimates(trial) + estimates, write)
     elif before.status == Status.WAITING:
-        with transaction.atomic():
+        with _writing():
             _take_a_try(trial, arrived)
             write(started=arrived)
     else:
-        with transaction.atomic():
+        with _writing():
             write()
 
 
@@ -190,7 +200,7 @@ def _submit(trial: Trial, run: Run, estimates: str, write: Callable[[], None]) -
     # The comment keeps two trials with the same estimates from being taken for one file sent twice.
     content = f"# An {trial.mode} trial on {logfile}, started {started.isoformat()}\n{HEADER}\n{estimates}"
     file = Upload(f"{logfile}-trial.csv", content.encode())
-    with transaction.atomic():
+    with _writing():
         lock(trial.team)
         lock(trial.phase)
         write()
