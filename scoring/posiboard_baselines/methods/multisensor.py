@@ -1,4 +1,4 @@
-"""Posiboard's own method: every sensor that a logfile has, in a particle smoother over the whole walk.
+"""Posiboard's own method: steps, radio, magnetism, pressure and GNSS in one particle smoother.
 
 Training walks are placed between their landmarks by their own steps. From them it learns two fields, each
 with a variance that grows away from the walked paths: the strength of every Wi-Fi and Bluetooth
