@@ -18,7 +18,7 @@ def day(number):
 
 def add(beside, kind="final", opens=-1, **fields):
     return setup.add_phase(
-        beside.competition, organizer_of(phase), slug="second", kind=kind, opens=day(opens), **fields
+        beside.competition, organizer_of(beside), slug="second", kind=kind, opens=day(opens), **fields
     )
 
 
