@@ -43,7 +43,7 @@ def test_of_two_sealed_finals_one_is_revealed_only_once_it_takes_no_tries():
     with pytest.raises(InputError, match=GIVES_AWAY):
         disclosing.reveal(phase, organizer_of(phase), timezone.now())
     with pytest.raises(InputError, match=GIVES_AWAY):
-        setup.change_phase(phase, None, results="live")
+        setup.change_phase(phase, organizer_of(phase), results="live")
     disclosing.reveal(phase, organizer_of(phase), day(2))
     assert phase.is_sealed()
 
