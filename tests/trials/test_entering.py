@@ -273,3 +273,9 @@ def test_terms_and_spent_trials_survive_export_and_import(clock, tmp_path):
     clock.shift(200)
     sweep()
     assert sorted(its_team.submissions.values_list("voided", flat=True)) == [False, False, True]
+
+
+def test_a_form_that_leaves_out_the_kind_gets_the_phases_own():
+    phase = trial_phase("offline-trials")
+    reply = api_of(make_team(phase)).post(f"{phase_url(phase)}trials/", {"logfile": "logfile01"})
+    assert (reply.status_code, reply.json()["offline"]) == (201, True)
