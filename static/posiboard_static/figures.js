@@ -10,6 +10,7 @@
     modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]],
   };
   const PAPER = { text: "#16202e", line: "#d9e0ea", surface: "#ffffff" };
+  const SAVED_WIDTH = 960;
   const started = new WeakSet();
 
   function pageColours() {
@@ -17,15 +18,25 @@
     return Object.fromEntries(Object.keys(PAPER).map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
   }
 
-  function template({ text, line, surface }) {
-    const axis = { gridcolor: line, linecolor: line, zerolinecolor: line, automargin: true, title: { standoff: 8 } };
+  const legendEntries = (data) => data.filter((trace) => trace.name && trace.visible !== false && trace.showlegend !== false).length;
+  const hasSideLegend = (data, width) => width > 850 && legendEntries(data) > 4;
+
+  // A legend below the axes gets room of its own, and on a phone the axes are about square.
+  function fittedHeight({ data, layout }, height, width) {
+    if (data[0]?.type === "heatmap" || hasSideLegend(data, width)) return height;
+    const legendRows = layout.showlegend === false ? 0 : legendEntries(data) / Math.max(Math.floor(width / 190), 1);
+    return Math.min(height, width + 60) + 19 * Math.floor(legendRows);
+  }
+
+  function template({ text, line, surface }, data, width) {
+    const axis = { gridcolor: line, linecolor: line, zerolinecolor: line, automargin: true, ticklabelstandoff: 4, title: { standoff: 8, font: { size: 13 } } };
     return {
       layout: {
         font: { family: 'system-ui, "Segoe UI", Helvetica, Arial, sans-serif', size: 13, color: text },
         paper_bgcolor: surface,
         plot_bgcolor: surface,
         margin: { l: 10, r: 10, t: 28, b: 10 },
-        legend: { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom" },
+        legend: hasSideLegend(data, width) ? {} : { orientation: "h", x: 0, y: 0, xref: "container", yref: "container", yanchor: "bottom" },
         modebar: { bgcolor: surface, color: "#7d8590", activecolor: text },
         xaxis: axis,
         yaxis: axis,
@@ -83,9 +94,9 @@
     button.ariaLabel = `Save as ${format.toUpperCase()}: ${unescaped(title)}`;
     button.onclick = () => {
       const heading = { text: title, subtitle: { text: rules && `Rules ${rules}`, font: { size: 11 } }, x: 0.01 };
-      const layout = { ...plot.layout, template: template(PAPER), title: heading, margin: { t: 80 } };
+      const layout = { ...plot.layout, template: template(PAPER, plot.data, SAVED_WIDTH), title: heading, margin: { t: 80 } };
       const filename = unescaped(title).toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "");
-      const size = { width: 960, height: plot.offsetHeight + 80, scale: format === "png" ? 2 : 1 };
+      const size = { width: SAVED_WIDTH, height: plot.offsetHeight + 80, scale: format === "png" ? 2 : 1 };
       Plotly.downloadImage({ data: plot.data, layout, config: CONFIG }, { format, filename, ...size });
     };
     return button;
@@ -102,10 +113,10 @@
     const slider = meta.timeline?.time.length ? timeSlider(plot, meta.timeline, menus[0]) : [];
     const saves = ["svg", "png"].map((format) => saveButton(plot, format, meta));
     saves[0].style.marginLeft = "auto";
-    plot.style.height = `${height}px`;
     element.classList.add("card");
     element.replaceChildren(make("div", { className: "row" }, ...menus, ...slider, ...saves), plot);
-    await Plotly.newPlot(plot, data, { ...layout, template: template(pageColours()) }, CONFIG);
+    plot.style.height = `${fittedHeight({ data, layout }, height, plot.offsetWidth)}px`;
+    await Plotly.newPlot(plot, data, { ...layout, template: template(pageColours(), data, plot.offsetWidth) }, CONFIG);
     element.dataset.drawn = "";
   }
 
@@ -123,7 +134,7 @@
   const plotsIn = (element) => element.querySelectorAll(".js-plotly-plot");
 
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
-    for (const plot of plotsIn(document)) Plotly.relayout(plot, { template: template(pageColours()) });
+    for (const plot of plotsIn(document)) Plotly.relayout(plot, { template: template(pageColours(), plot.data, plot.offsetWidth) });
   });
   document.addEventListener("toggle", drawAll, true);
   document.addEventListener("htmx:afterSettle", drawAll);

@@ -1,4 +1,4 @@
-// What every page has: deadlines in the reader's own time, and buttons that copy.
+// What every page has: deadlines in the reader's own time, tabs that scroll, and buttons that copy.
 function showLocalTimes() {
   for (const element of document.querySelectorAll("[data-local-time]")) {
     const moment = new Date(element.dataset.localTime);
@@ -10,6 +10,11 @@ function showLocalTimes() {
 
 showLocalTimes();
 document.addEventListener("htmx:afterSettle", showLocalTimes);
+
+for (const current of document.querySelectorAll("nav > [aria-current]")) {
+  const bar = current.parentElement;
+  bar.scrollLeft = current.offsetLeft - (bar.clientWidth - current.offsetWidth) / 2;
+}
 
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-copy]");

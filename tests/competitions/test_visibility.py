@@ -60,3 +60,17 @@ def test_an_open_phase_starts_only_when_the_final_has_closed_and_been_revealed(t
     assert not later.is_open()
     disclosing.reveal(final, None, timezone.now())
     assert later.is_open()
+
+
+@pytest.mark.parametrize("kind", ["validation", "final", "open"])
+def test_a_phase_shows_nothing_before_it_opens(kind, time_machine):
+    phase = make_phase(kind=kind, opens=timezone.now() + DAY)
+    assert disclosure(phase) == Disclosure.SEALED
+    time_machine.move_to(timezone.now() + DAY)
+    assert disclosure(phase) > Disclosure.SEALED
+
+
+def test_a_release_does_not_show_a_validation_phase_that_is_still_to_open():
+    phase = make_phase(kind="validation", opens=timezone.now() + DAY)
+    disclosing.release_truth(phase.competition, None)
+    assert disclosure(phase) == Disclosure.SEALED

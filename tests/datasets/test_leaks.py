@@ -1,9 +1,12 @@
 import gzip
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from posiboard.competitions.services import setup
+from posiboard.core.storage import open_stored
+from posiboard.datasets import leaks
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.selectors import truth_of
 from posiboard.datasets.services.extras import add_attachment
@@ -11,7 +14,7 @@ from posiboard.datasets.services.publishing import publish
 from posiboard.datasets.services.truth import replace_truth
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.truth import format_truth_csv
-from tests.organizer.desk import Desk, png, zipped
+from tests.organizer.desk import CONFIRMED, Desk, png, zipped
 from tests.support.site import add_logfiles, incoming, make_phase
 from tests.support.walks import logfile_text, position
 
@@ -101,3 +104,36 @@ def test_hidden_truth_cannot_become_that_of_a_public_logfile(phase):
 def test_once_the_truth_is_released_its_positions_are_no_secret(phase):
     type(phase.competition).objects.update(truth_released=timezone.now())
     assert attach(phase, "points.csv", ROW).pk
+
+
+def test_a_citation_that_came_before_the_truth_is_checked_on_publishing(phase):
+    setup.change_competition(phase.competition, None, citation="See logfile_NORTH_R4.txt.")
+    with pytest.raises(InputError, match="The citation"):
+        publish(phase.competition, None)
+
+
+def test_publishing_reads_attachments_outside_its_transaction(phase, monkeypatch):
+    attach(phase, "notes.txt", b"Hello")
+    desk, depths = Desk(phase), []
+
+    def noting_the_depth(key):
+        depths.append(len(connection.atomic_blocks))
+        return open_stored(key)
+
+    monkeypatch.setattr(leaks, "open_stored", noting_the_depth)
+    listed = desk.get("publish").context["carried"]
+    assert "Published." in desk.post("publish", **listed, **CONFIRMED)
+    attach(phase, "more.txt", b"Hello")
+    publish(phase.competition, None)
+    assert depths == [len(connection.atomic_blocks)] * 3
+
+
+@pytest.mark.parametrize("arrival", ["file", "truth"])
+def test_what_arrives_during_the_search_is_not_published_unsearched(phase, arrival):
+    search = leaks.LeakSearch.of(phase.competition)
+    if arrival == "file":
+        attach(phase, "late.txt", b"Hello")
+    else:
+        add_logfiles(phase.competition, "evaluation", {"late.txt": logfile_text(4)})
+    with pytest.raises(InputError, match="Publish again"):
+        publish(phase.competition, None, search)

@@ -4,12 +4,17 @@ import io
 import pytest
 
 from posiboard.competitions.models import Team
+from posiboard.competitions.services.setup import change_competition
 from posiboard.competitions.services.teams import set_team_status
 from posiboard.datasets.models import Landmark, Logfile
+from posiboard.datasets.services.extras import add_floor_plan
+from posiboard.datasets.services.publishing import publish
 from posiboard.submissions.services import submitting
+from posiboard_scoring.floormap import Calibration
 from posiboard_scoring.submission.reading import Upload
-from tests.support.site import make_phase, make_team, member_of, organizer_of, signed_in, submit
-from tests.support.walks import estimates_csv
+from tests.organizer.desk import png
+from tests.support.site import incoming, make_phase, make_team, member_of, organizer_of, signed_in, submit
+from tests.support.walks import SITE, estimates_csv
 
 pytestmark = pytest.mark.django_db
 PARTS = ("", "figure.json?name=map-logfile01", "errors.csv", "tracks.kml", "tracks.geojson")
@@ -65,3 +70,16 @@ def test_the_report_of_a_queued_submission_says_so(client):
     submission, _ = submitting.submit(make_team(phase), phase, [Upload("estimates.csv", estimates_csv())])
     assert "is being scored" in client.get(f"/submissions/{submission.pk}/report/").text
     assert statuses(client, submission) == {200, 404}
+
+
+def test_a_report_shows_maps_only_to_those_who_may_download_them(client):
+    phase = make_phase(kind="validation", published=False)
+    placing = Calibration("plan.png", 1, 10, SITE.latitude, SITE.longitude, 0, 5)
+    add_floor_plan(phase.competition, None, placing, incoming("plan.png", png()))
+    publish(phase.competition, None)
+    team = make_team(phase)
+    url = f"/submissions/{submit(team, phase).pk}/report/figure.json?name=map-logfile01"
+    assert client.get(url).json()["layout"]["images"]
+    change_competition(phase.competition, None, downloads_need_approval=True)
+    assert not client.get(url).json()["layout"]["images"]
+    assert signed_in(member_of(team)).get(url).json()["layout"]["images"]

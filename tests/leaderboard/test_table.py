@@ -165,3 +165,12 @@ def test_a_teams_method_and_paper_are_shown_as_text(client, phase):
     page = client.get(PAGE).text
     assert "A<small>&lt;i&gt;PDR&lt;/i&gt;</small>" in page
     assert 'href="https://example.org/a"' in page
+
+
+def test_a_best_value_that_most_teams_share_is_hardly_shaded(client):
+    phase = make_phase()
+    for number in range(5):
+        submit(make_team(phase, f"Team {number}"), phase, 1 + number, floor=2 if number == 4 else 1)
+    leader = client.get(PAGE).text.partition('<tbody class="teams">')[2].partition("</tr>")[0]
+    score, mean, floor_hit_rate = re.findall(r"shade-(\d)", leader)[:3]
+    assert (score, mean, floor_hit_rate) == ("4", "4", "1")

@@ -118,6 +118,7 @@ def test_an_organizer_publishes_the_museum_on_an_empty_site(museum, tmp_path):
         assert previewed in {hashlib.sha256(copy).hexdigest() for copy in copies}
 
         go(page, "Results")
+        page.get_by_text("Baselines", exact=True).click()
         press(page, "Run Random")
         expect(page.get_by_role("link", name=re.compile(r"^\d+\.\d\d m$"))).to_be_visible(timeout=300_000)
 

@@ -6,6 +6,8 @@ from django.contrib.auth.models import AnonymousUser, PermissionsMixin
 from django.db import models
 from django.utils import timezone
 
+STAND_IN_DOMAIN = "posiboard.invalid"
+
 
 class UserManager(BaseUserManager["User"]):
     def create_user(self, email: str, password: str | None = None, **fields: Any) -> "User":
@@ -35,6 +37,10 @@ class User(AbstractBaseUser, PermissionsMixin):
 
     def __str__(self) -> str:
         return self.name or self.email
+
+    @property
+    def is_stand_in(self) -> bool:
+        return self.email.endswith(f"@{STAND_IN_DOMAIN}") and not self.has_usable_password()
 
     @property
     def is_staff(self) -> bool:

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from posiboard.accounts.models import Token, User
+from posiboard.accounts.models import STAND_IN_DOMAIN, Token, User
 from posiboard.core.refusals import ConflictError
 
 MOST_TOKENS = 50
@@ -23,7 +23,7 @@ def issue_token(user: User, label: str) -> str:
 
 def create_stand_in(name: str) -> User:
     """An account that can only be used through a token."""
-    return User.objects.create_user(f"{secrets.token_hex(8)}@posiboard.invalid", name=name)
+    return User.objects.create_user(f"{secrets.token_hex(8)}@{STAND_IN_DOMAIN}", name=name)
 
 
 def revoke_token(user: User, pk: int) -> None:

@@ -74,9 +74,18 @@ def import_bundle(
             extras.save_plans(competition, plans)
             if past:
                 history.save_history(competition, past)
-            if publish:
-                publishing.publish(competition, actor, with_data=not (past and past.was_published))
+            if publish and past and past.was_published:
+                publishing.publish_page(competition, actor)
+            elif publish:
+                publishing.publish(competition, actor)
     return competition
+
+
+def passed_over(files: list[Incoming]) -> list[str]:
+    """What lies among the logfiles and is named neither like one nor like ground truth."""
+    _, folders = _arrange(files)
+    found = ((role, file) for role in Logfile.Role.values for file in folders.get(role, []))
+    return [f"{role}/{file.name}" for role, file in found if not logfiles.is_wanted(file)]
 
 
 def _arrange(files: list[Incoming]) -> tuple[Incoming, dict[str, list[Incoming]]]:

@@ -30,13 +30,9 @@ def disclosure(phase: Phase, viewer: Viewer | None = None) -> Disclosure:
     """With no viewer, what the public sees."""
     if viewer is not None and is_organizer(viewer, phase.competition):
         return Disclosure.EVERYTHING
-    if phase.competition.published is None or phase.is_sealed():
+    # Before a phase starts it may have baselines, on logfiles that nobody has or a truth that a final seals.
+    if phase.competition.published is None or phase.is_sealed() or not phase.has_started():
         return Disclosure.SEALED
-    # Its baselines are scored on the truth of a final that may still be sealed.
-    if phase.kind == Phase.Kind.OPEN and not phase.has_started():
-        return Disclosure.SEALED
-    if phase.competition.truth_released:
+    if phase.competition.truth_released or not phase.has_hidden_truth:
         return Disclosure.EVERYTHING
-    if not phase.has_hidden_truth:
-        return Disclosure.EVERYTHING if phase.has_started() else Disclosure.SEALED
     return Disclosure.SCORE if invites_probing(phase) else Disclosure.TABLE

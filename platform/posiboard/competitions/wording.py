@@ -55,7 +55,7 @@ class PhaseInWords:
     def state(self) -> str:
         if self.phase.has_closed():
             return "Closed"
-        return "Open" if self.phase.has_started() else "Upcoming"
+        return "Running" if self.phase.has_started() else "Upcoming"
 
     @property
     def entry(self) -> str:

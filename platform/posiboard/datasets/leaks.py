@@ -8,6 +8,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import PurePosixPath
@@ -17,6 +18,7 @@ from zipfile import is_zipfile
 from django.db.models import QuerySet
 
 from posiboard.competitions.models import Competition
+from posiboard.core.refusals import ConflictError
 from posiboard.core.storage import open_stored
 from posiboard.datasets.files import CHUNK, Incoming, members_of
 from posiboard.datasets.models import Attachment, Landmark, Logfile
@@ -132,21 +134,43 @@ class Secrets:
         return None
 
 
-def require_no_leak(competition: Competition) -> None:
-    """Before publishing, since a text or a file may have come before the truth that it gives away."""
-    secrets = Secrets(competition)
-    texts = {"The description": competition.description, "The terms": competition.terms}
-    for announcement in competition.announcements.all():
-        texts[f"The announcement “{announcement}”"] = f"{announcement.title}\n{announcement.text}"
-    attachments = competition.attachments.all()
-    if not competition.logfiles.filter(role=Logfile.Role.EVALUATION, published=None).exists():
-        attachments = attachments.filter(published=None)
-    raise_if_any(
-        [
-            *(Problem(cause, where) for where, text in texts.items() if (cause := secrets.in_text(text))),
-            *(problem for attachment in attachments for problem in secrets.in_attachment(attachment)),
+@dataclass(frozen=True)
+class LeakSearch:
+    """A look at all texts and attachments, since they may have come before the truth that they give away.
+
+    It can take minutes, so it runs before the transaction that publishes.
+    """
+
+    secrets: Secrets
+    attachments: list[Attachment]
+    problems: list[Problem]
+
+    @classmethod
+    def of(cls, competition: Competition) -> "LeakSearch":
+        secrets, attachments = Secrets(competition), _attachments_to_search(competition)
+        return cls(
+            secrets, attachments, [found for each in attachments for found in secrets.in_attachment(each)]
+        )
+
+    def require_no_leak(self, competition: Competition) -> None:
+        """Call this with the competition locked."""
+        unsearched = {*_attachments_to_search(competition)} - {*self.attachments}
+        if unsearched or vars(Secrets(competition)) != vars(self.secrets):
+            raise ConflictError("The files or the truth changed while they were checked. Publish again.")
+        fields = ("title", "description", "terms", "citation")
+        texts = [(f"The {field}", getattr(competition, field)) for field in fields]
+        texts += [
+            (f"The announcement “{each}”", f"{each.title}\n{each.text}")
+            for each in competition.announcements.all()
         ]
-    )
+        in_texts = [Problem(cause, where) for where, text in texts if (cause := self.secrets.in_text(text))]
+        raise_if_any([*in_texts, *self.problems])
+
+
+def _attachments_to_search(competition: Competition) -> list[Attachment]:
+    has_new_truth = competition.logfiles.filter(role=Logfile.Role.EVALUATION, published=None).exists()
+    attachments = competition.attachments.all()
+    return list(attachments if has_new_truth else attachments.filter(published=None))
 
 
 def require_role_fits(role: str, files: Iterable[Incoming]) -> None:

@@ -102,3 +102,11 @@ def calibration_of(plan: FloorPlan) -> Calibration:
 
 def floor_maps(plans: QuerySet[FloorPlan]) -> list[FloorMap]:
     return [FloorMap(calibration_of(plan), plan.width, plan.height, read_stored(plan.key)) for plan in plans]
+
+
+def maps_for(viewer: Viewer, competition: Competition) -> list[FloorMap]:
+    """A figure holds its maps whole, so it gets only those that the viewer could download."""
+    plans = competition.floor_plans.all()
+    if is_organizer(viewer, competition):
+        return floor_maps(plans)
+    return floor_maps(plans.exclude(published=None)) if may_download(viewer, competition) else []

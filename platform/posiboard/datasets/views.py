@@ -69,11 +69,11 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
         "others": [each for each in downloads if not isinstance(each.source, Logfile)],
         "links": competition.attachments.exclude(published=None).exclude(link=""),
         "size": sum(each.size for each in downloads),
-        "templates": [
-            phase
+        "templates": {
+            role_of(phase): phase
             for phase in competition.phases.all()
             if phase.takes == "uploads" and any(line.logfile.role == role_of(phase) for line in lines)
-        ],
+        },
     }
     return render(request, "datasets/page.html", context)
 

@@ -10,13 +10,12 @@ from posiboard.accounts.models import Viewer
 from posiboard.competitions.access import is_organizer, team_of, visible_competitions
 from posiboard.competitions.models import Phase, Team
 from posiboard.competitions.visibility import Disclosure, disclosure
-from posiboard.datasets.selectors import floor_maps, logfiles_of
+from posiboard.datasets.selectors import logfiles_of
 from posiboard.leaderboard.snapshot import lines_of
 from posiboard.submissions.jobs import rules_and_truth
 from posiboard.submissions.models import Submission
 from posiboard.submissions.packing import unpack_errors
 from posiboard.submissions.results import estimates_of, shown_evaluations
-from posiboard_scoring.floormap import FloorMap
 from posiboard_scoring.report.submission import Report
 from posiboard_scoring.statistics import walks_of
 from posiboard_scoring.track import Tracks
@@ -48,11 +47,6 @@ def report_of(submission: Submission) -> Report | None:
     recordings = {name: (phone, gaps) for name, phone, gaps in logfiles}
     walks = walks_of(estimates_of(submission), truth, unpack_errors(evaluation.points), recordings)
     return Report(submission.team.name, walks, rules, lines_of(phase.competition))
-
-
-def maps_for(viewer: Viewer, phase: Phase) -> list[FloorMap]:
-    plans = phase.competition.floor_plans.all()
-    return floor_maps(plans if is_organizer(viewer, phase.competition) else plans.exclude(published=None))
 
 
 def shown_truth(phase: Phase) -> Tracks:

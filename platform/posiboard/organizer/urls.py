@@ -33,6 +33,7 @@ _COMPETITION: list[URLPattern | URLResolver] = [
     path("", competition.overview, name="checklist"),
     path("publish/", competition.publish, name="publish"),
     path("settings/", competition.settings, name="settings"),
+    path("delete/", competition.delete, name="delete"),
     path("announcements/", competition.announcements, name="announcements"),
     path(
         "announcements/<int:announcement_pk>/withdraw/",

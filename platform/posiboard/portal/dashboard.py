@@ -14,6 +14,7 @@ from posiboard.competitions.access import get_competition, is_organizer, phase_n
 from posiboard.competitions.allowance import MOST_A_DAY, is_rationed
 from posiboard.competitions.models import Competition, Phase, Team
 from posiboard.competitions.services.teams import former_team
+from posiboard.competitions.wording import PhaseInWords
 from posiboard.datasets.selectors import open_roles, role_of
 from posiboard.portal.forms import NewTeamForm
 from posiboard.submissions.history import show
@@ -68,6 +69,7 @@ def _standing(team: Team, phase: Phase) -> dict[str, Any]:
     hindrances = obstacles(team, phase, {} if any_to_spend else tries)
     return {
         "phase": phase,
+        "words": PhaseInWords(phase),
         "tries": tries,
         "a_day": is_rationed(phase) and MOST_A_DAY,
         "obstacles": hindrances,

@@ -18,7 +18,7 @@ from posiboard.competitions.access import get_own_team, get_phase
 from posiboard.competitions.models import Phase, Team
 from posiboard.core.middleware import accepts_up_to
 from posiboard.core.refusals import status_of
-from posiboard.datasets.selectors import floor_maps
+from posiboard.datasets.selectors import maps_for
 from posiboard.portal.dashboard import dashboard_page
 from posiboard.portal.services import keep_draft, submit_draft
 from posiboard.submissions.history import get_submission, show_one
@@ -95,7 +95,6 @@ def _review(request: HttpRequest, team: Team, phase: Phase, uploads: Sequence[Up
     earlier = submitting.sent_before(team, phase, sent)
     hindrances = submitting.obstacles(team, phase, tries)
     asks = "check_only" not in request.POST and not earlier and not hindrances
-    plans = phase.competition.floor_plans.exclude(published=None)
     drawn = {name: _thinned(track) for name, track in checked.estimates.items()}
     return {
         "competition": phase.competition,
@@ -107,7 +106,7 @@ def _review(request: HttpRequest, team: Team, phase: Phase, uploads: Sequence[Up
         "tracks": [
             (name, len(track), track.time[0], track.time[-1]) for name, track in checked.estimates.items()
         ],
-        "figure": track_figure(drawn, floor_maps(plans)),
+        "figure": track_figure(drawn, maps_for(request.user, phase.competition)),
         "tries": tries,
         "earlier": earlier,
         "obstacles": hindrances,

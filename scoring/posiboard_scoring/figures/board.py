@@ -83,6 +83,7 @@ def cdf_figure(board: Board, lines: TeamLines, *, coarse: bool = False) -> Figur
         xaxis=axis("Error with penalties (m)", range=[0, _cdf_width(named or board.baselines)]),
         yaxis=axis("Landmarks within that error (%)", range=[0, 101], dtick=25),
         shapes=[mark],
+        height=500,
         showlegend=True,
     )
 
@@ -195,6 +196,7 @@ def history_figure(scores: Sequence[ScoreAt], lines: TeamLines, rules: Rules) ->
             "Received (UTC)", type="date", nticks=6, range=[_utc(first - margin), _utc(last + margin)]
         ),
         yaxis=axis("Score (m)", rangemode="tozero"),
+        height=360,
         showlegend=True,
     )
 

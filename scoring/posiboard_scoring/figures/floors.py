@@ -231,7 +231,12 @@ def _axes(view: View) -> dict[str, Any]:
     if view.plan and len(x) and max(width, height) < 4 * max(np.ptp(x), np.ptp(y), 25):
         x, y = np.append(x, [0, width]), np.append(y, [0, height])
     across, up = ("Across the plan (m)", "Up the plan (m)") if view.plan else ("East (m)", "North (m)")
-    lines = {"showgrid": view.plan is None, "zeroline": False}
+    # Around a plan the axes shrink to keep its shape. Without one they widen, and fill the figure.
+    lines = {
+        "showgrid": view.plan is None,
+        "zeroline": False,
+        "constrain": "domain" if view.plan else "range",
+    }
     return {
         "xaxis": axis(across, range=extent(x), **lines),
         "yaxis": axis(up, range=extent(y), scaleanchor="x", **lines),

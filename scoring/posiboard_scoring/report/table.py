@@ -9,7 +9,7 @@ from posiboard_scoring.exports.table import Column, Json, Table, chosen_team
 from posiboard_scoring.figures.style import TeamLines
 from posiboard_scoring.report.rendering import render
 
-_SHADES = 5
+_DEEPEST_SHADE = 4
 
 
 class SortLink(NamedTuple):
@@ -57,6 +57,9 @@ class _Cells:
         best_first = values[::-1] if column.higher_is_better else values
         # The last tenth is left out of the scale, or one lost team would give all the others one shade.
         self._best, self._poor = best_first[0], best_first[int(0.9 * (len(values) - 1))]
+        # To share the best value with most other teams, as at a floor hit rate of 100, is no lead.
+        behind = sum(value != self._best for value in values) / max(len(values) - 1, 1)
+        self._deepest = _DEEPEST_SHADE * behind
         self._classes = "score" if column.measure == "score" else "first" if column.measure == "mean" else ""
 
     def html(self, row: Json, kind: str) -> str:
@@ -73,5 +76,5 @@ class _Cells:
     def _shade(self, value: float) -> int:
         """The better the value, the deeper."""
         if self._poor == self._best:
-            return _SHADES - 1 if value == self._best else 0
-        return max(0, round((_SHADES - 1) * (value - self._poor) / (self._best - self._poor)))
+            return round(self._deepest) if value == self._best else 0
+        return max(0, round(self._deepest * (value - self._poor) / (self._best - self._poor)))

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import ProtectedError
+from django.db.models import ProtectedError, QuerySet
 from django.utils import timezone
 
 from posiboard.accounts.models import User
@@ -39,6 +39,19 @@ def add_team(competition: Competition, name: str) -> tuple[Team, str]:
     team = create_team(competition, stand_in, name)
     set_team_status(team, None, Team.Status.APPROVED)
     return team, issue_token(stand_in, "Made with the team")
+
+
+@transaction.atomic
+def replace_team_token(team: Team, actor: User | None) -> str:
+    """For a team with no person in it, such as an imported one. People make their own tokens."""
+    lock(team.competition)
+    if people_in(team):
+        raise ConflictError("This team has members, who make their own tokens under Account.")
+    stand_in = _members(team).first() or create_stand_in(team.name)
+    join_team(team, stand_in)
+    stand_in.tokens.all().delete()
+    audit(team.competition, actor, f"Made a new API token for the team {team.name}.")
+    return issue_token(stand_in, "Made by an organizer")
 
 
 @transaction.atomic
@@ -133,6 +146,14 @@ def set_team_status(team: Team, actor: User | None, status: Team.Status, reason:
         mail_later(team.addresses, f"{team.competition}: {news}", f"Your team {news}.\n\n{page}\n")
     audit(team.competition, actor, f"Marked the team {team.name} as {status.label.lower()}. {reason}".strip())
     outdate_boards(team.competition)
+
+
+def people_in(team: Team) -> list[User]:
+    return [member for member in _members(team) if not member.is_stand_in]
+
+
+def _members(team: Team) -> QuerySet[User]:
+    return User.objects.filter(memberships__team=team, memberships__left=None)
 
 
 def _require_free(person: User, competition: Competition, but_for: Team | None = None) -> None:

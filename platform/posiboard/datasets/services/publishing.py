@@ -5,12 +5,13 @@ import secrets
 
 from django.db import transaction
 from django.db.models import Count
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from posiboard.accounts.models import User
 from posiboard.competitions.models import Competition, Phase
 from posiboard.competitions.services.records import audit, change, lock, outdate_boards
-from posiboard.datasets.leaks import require_no_leak
+from posiboard.datasets.leaks import LeakSearch
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.services.logfiles import has_submissions
 from posiboard_scoring.errors import raise_if_any
@@ -53,19 +54,27 @@ def missing_truth(logfile: Logfile) -> str:
     return f"{lack}. Give its ground truth in POSI lines, or in a file GT_<logfile name>.csv."
 
 
-@transaction.atomic
-def publish(competition: Competition, actor: User | None, *, with_data: bool = True) -> None:
-    """Publish the competition and all its data. Call it again for data that comes later."""
-    lock(competition)
-    now, count = timezone.now(), 0
-    if with_data:
+def publish(competition: Competition, actor: User | None, search: LeakSearch | None = None) -> None:
+    """Publish the competition and all its data. Call it again for data that comes later.
+
+    A caller with a transaction of its own makes the `search` before that.
+    """
+    search = search or LeakSearch.of(competition)
+    with transaction.atomic():
+        lock(competition)
         raise_if_any(blockers(competition))
-        require_no_leak(competition)
+        search.require_no_leak(competition)
         _number_evaluation_logfiles(competition)
-        files = (competition.logfiles, competition.floor_plans, competition.attachments)
+        files, now = (competition.logfiles, competition.floor_plans, competition.attachments), timezone.now()
         count = sum(rows.filter(published=None).update(published=now) for rows in files)
-    what = f"{count} more files" if competition.published else f"the competition, with {count} files"
-    change(competition, {"published": competition.published or now})
+        publish_page(competition, actor, count)
+
+
+def publish_page(competition: Competition, actor: User | None, new_files: int = 0) -> None:
+    """Files that are not published stay so. Call this in a transaction."""
+    files = f"{new_files} new file{pluralize(new_files)}"
+    what = files if competition.published else f"the competition, with {files}"
+    change(competition, {"published": competition.published or timezone.now()})
     audit(competition, actor, f"Published {what}.")
     outdate_boards(competition)
 

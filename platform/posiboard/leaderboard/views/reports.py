@@ -11,8 +11,9 @@ from django.views.decorators.http import require_safe
 from markupsafe import Markup
 
 from posiboard.accounts.authentication import viewer_of
+from posiboard.datasets.selectors import maps_for
 from posiboard.leaderboard.replies import JSON, attachment
-from posiboard.leaderboard.reports import get_reportable, maps_for, report_of
+from posiboard.leaderboard.reports import get_reportable, report_of
 from posiboard.leaderboard.snapshot import json_bytes
 from posiboard.submissions.models import Submission
 from posiboard_scoring.exports.spreadsheet import point_errors_csv
@@ -50,7 +51,7 @@ def figure(request: HttpRequest, submission_id: UUID) -> HttpResponse:
     report = _scored(submission)
     if name not in report.figure_names:
         raise Http404("This report has no such figure.")
-    maps = maps_for(viewer, submission.phase) if name.startswith("map") else []
+    maps = maps_for(viewer, submission.phase.competition) if name.startswith("map") else []
     return HttpResponse(json_bytes(report.figure(name, maps)), JSON)
 
 

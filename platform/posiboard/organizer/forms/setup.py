@@ -9,7 +9,7 @@ from posiboard.competitions.models import Announcement, Competition, Phase
 from posiboard.competitions.visibility import SAFE_TRIES
 from posiboard.datasets.leaks import Secrets
 from posiboard.organizer.forms.instants import InstantField
-from posiboard_scoring.rules import ADJUSTABLE, PRESETS, Rules
+from posiboard_scoring.rules import ADJUSTABLE, IPIN2016, PRESETS, Rules
 
 
 def _preset_in_words(rules: Rules) -> str:
@@ -19,7 +19,7 @@ def _preset_in_words(rules: Rules) -> str:
 
 def _preset_field() -> forms.ChoiceField:
     choices = {name: _preset_in_words(rules) for name, rules in PRESETS.items()}
-    return forms.ChoiceField(label="Rules", choices=choices, widget=forms.RadioSelect)
+    return forms.ChoiceField(label="Rules", choices=choices, widget=forms.RadioSelect, initial=IPIN2016.name)
 
 
 def _refuse_leaks(form: forms.BaseForm, competition: Competition, *fields: str) -> None:

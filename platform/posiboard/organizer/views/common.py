@@ -17,7 +17,7 @@ from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRedirect
 
 from posiboard.competitions.access import get_organized
-from posiboard.competitions.models import Competition
+from posiboard.competitions.models import Competition, Team
 from posiboard.core.forms import refusals_on
 from posiboard.organizer.uploads import View
 from posiboard.submissions.services.rescoring import needs_rescoring
@@ -64,6 +64,7 @@ def show(
             for name, title in _SECTIONS.items()
             if name != "trials" or not competition.rules.pooled
         ],
+        "pending": competition.teams.filter(status=Team.Status.PENDING).count(),
         "outdated": [phase for phase in competition.phases.all() if needs_rescoring(phase)],
     }
     return render(request, f"organizer/{template}.html", context)

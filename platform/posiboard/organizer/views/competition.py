@@ -3,11 +3,12 @@
 from copy import copy
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
@@ -21,11 +22,13 @@ from posiboard.core.forms import refusals_on
 from posiboard.core.middleware import accepts_up_to
 from posiboard.core.refusals import ConflictError
 from posiboard.datasets.files import members_of
+from posiboard.datasets.leaks import LeakSearch
 from posiboard.datasets.services import publishing
 from posiboard.organizer.checklist import Unpublished, checklist
 from posiboard.organizer.forms.acts import ConfirmationForm
 from posiboard.organizer.forms.data import BundleForm
 from posiboard.organizer.forms.setup import AnnouncementForm, DetailsForm, NewCompetitionForm, RulesForm
+from posiboard.organizer.services import delete_draft
 from posiboard.organizer.uploads import incoming, takes_uploads
 from posiboard.organizer.views.common import carried_out, go, organizing, paged, posted, show
 from posiboard.submissions.models import Submission
@@ -78,7 +81,6 @@ def overview(request: HttpRequest, competition: Competition) -> HttpResponse:
         blockers=publishing.blockers(competition),
         unpublished=Unpublished(competition),
         approved=competition.teams.filter(status=Team.Status.APPROVED).count(),
-        pending=competition.teams.filter(status=Team.Status.PENDING).count(),
         submissions=submissions.exclude(team__status=Team.Status.BASELINE).count(),
         address=request.build_absolute_uri(f"/competitions/{competition.slug}/"),
     )
@@ -89,12 +91,13 @@ def publish(request: HttpRequest, competition: Competition) -> HttpResponse:
     unpublished = Unpublished(competition)
     form = ConfirmationForm(posted(request))
 
-    @transaction.atomic
     def publish_what_was_listed(_: dict[str, Any]) -> None:
-        lock(competition)
-        if request.POST.get("listed") != Unpublished(competition).digest:
-            raise ConflictError("The files have changed since you opened this page. Read the list again.")
-        publishing.publish(competition, person(request))
+        search = LeakSearch.of(competition)
+        with transaction.atomic():
+            lock(competition)
+            if request.POST.get("listed") != Unpublished(competition).digest:
+                raise ConflictError("The files have changed since you opened this page. Read the list again.")
+            publishing.publish(competition, person(request), search)
 
     if carried_out(form, publish_what_was_listed):
         return go(request, competition, "checklist", news="Published.")
@@ -126,6 +129,15 @@ def settings(request: HttpRequest, competition: Competition) -> HttpResponse:
         return go(request, changed, "settings", news="The rules are saved.")
     words = rules_in_words(competition.rules)
     return show(request, competition, "settings", details=details, rules=rules, words=words)
+
+
+@organizing
+def delete(request: HttpRequest, competition: Competition) -> HttpResponse:
+    form = ConfirmationForm(posted(request))
+    if carried_out(form, lambda _: delete_draft(competition)):
+        messages.success(request, f"{competition} is deleted.")
+        return redirect("competitions:home")
+    return show(request, competition, "delete", "settings", form=form)
 
 
 @organizing

@@ -36,6 +36,8 @@ def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
     ):
         return go(request, competition, "logfiles", news="The upload has arrived.")
     everything = competition.logfiles.defer("fingerprint")
+    # Counted before the rows are read: the other way round, a row could stay "Processing" for good.
+    processing = everything.filter(status=Logfile.Status.PROCESSING).count()
     page = paged(request, everything.order_by("role", "name", "original_name"), 100)
     return show(
         request,
@@ -44,7 +46,7 @@ def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
         form=form,
         page=page,
         reports=reports_on(competition, page),
-        processing=everything.filter(status=Logfile.Status.PROCESSING).count(),
+        processing=processing,
         unpublished=everything.filter(published=None).count(),
     )
 

@@ -72,6 +72,7 @@ def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
                 "words": PhaseInWords(phase),
                 "progress": progress,
                 "baselines": rows,
+                "has_baselines": any(row.run or row.submission for row in rows),
                 "obstacle": baselines.obstacle(phase),
                 "is_busy": progress or any(row.is_busy for row in rows),
             }

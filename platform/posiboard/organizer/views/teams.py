@@ -66,7 +66,11 @@ def detail(request: HttpRequest, competition: Competition, team_pk: int) -> Http
         for phase in competition.phases.all()
         for logfile, each in tries_of(team, phase, logfiles_of(phase).values_list("name", flat=True)).items()
     ]
-    link = teams.invitation_link(team)
+    context = {
+        "token": teams.replace_team_token(team, actor) if posted(request, "new-token") else None,
+        "has_people": bool(teams.people_in(team)),
+        "link": teams.invitation_link(team),
+    }
     return show(
-        request, competition, "team", "teams", team=team, status=status, grant=grant, tries=tries, link=link
+        request, competition, "team", "teams", team=team, status=status, grant=grant, tries=tries, **context
     )

@@ -1,0 +1,57 @@
+import re
+
+from posiboard.competitions.models import Competition
+from posiboard.competitions.services import teams
+from tests.datasets.test_receiving_logfiles import stored_files
+from tests.organizer.desk import CONFIRMED, text_of, upload
+from tests.support.site import make_team, submit, with_token
+
+TEAM = "/api/v1/competitions/walks/phases/final/submissions/"
+
+
+def test_a_draft_is_deleted_on_confirmation_and_a_published_competition_never(draft):
+    assert "Tick the box" in draft.post("delete")
+    draft.post("publish", **draft.get("publish").context["carried"], **CONFIRMED)
+    assert "cannot be deleted" in draft.post("delete", **CONFIRMED)
+    assert draft.competition.logfiles.count() == 3
+
+
+def test_an_imported_draft_goes_with_its_submissions_and_files(desk, django_capture_on_commit_callbacks):
+    submit(make_team(desk.phase), desk.phase)
+    desk.user.may_organize = True
+    desk.user.save()
+    before = stored_files()
+    bundle = upload("export.zip", desk.get("export").getvalue())
+    desk.client.post("/organize/new/from-bundle/", {"bundle": bundle, "slug": "copy"})
+    assert Competition.objects.get(slug="copy").phases.get().submissions.exists()
+    assert stored_files() != before
+    with django_capture_on_commit_callbacks(execute=True):
+        assert "is deleted" in text_of(desk.client.post("/organize/copy/delete/", CONFIRMED, follow=True))
+    assert [each.slug for each in Competition.objects.all()] == ["walks"]
+    assert stored_files() == before
+
+
+def new_token(desk, team):
+    page = desk.post("team", team.pk, **{"new-token": "yes"})
+    return re.search(r'<code id="token">(\w+)<', page)[1]
+
+
+def test_a_new_token_for_a_team_without_people_replaces_the_old(desk):
+    team, old = teams.add_team(desk.competition, "Script")
+    assert with_token(new_token(desk, team)).get(TEAM).status_code == 200
+    assert with_token(old).get(TEAM).status_code == 401
+    assert desk.last_act == "Made a new API token for the team Script."
+
+
+def test_a_team_with_no_member_is_handed_over_by_link_or_token(desk):
+    team = desk.competition.teams.create(name="Imported", status="approved")
+    assert "hand it over" in desk.read("teams")
+    assert teams.invitation_link(team) in desk.read("team", team.pk)
+    assert with_token(new_token(desk, team)).get(TEAM).status_code == 200
+
+
+def test_an_organizer_gets_no_token_for_a_team_of_people(desk):
+    team = make_team(desk.phase)
+    assert "Make a new token" not in desk.read("team", team.pk)
+    assert "make their own tokens" in desk.post("team", team.pk, **{"new-token": "yes"})
+    assert team.memberships.count() == 1
