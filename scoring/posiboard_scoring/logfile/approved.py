@@ -1,4 +1,4 @@
-"""Checks that the lines of approved tags do not give the landmarks away in some other form."""
+"""Checks that lines of approved tags and unknown layouts do not give the landmarks away in another form."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -6,14 +6,13 @@ from typing import IO
 
 import numpy as np
 
-from posiboard_scoring.logfile.landmarks import positions_in
+from posiboard_scoring.logfile.landmarks import has_surveyed_position, positions_in, suspicion
+from posiboard_scoring.logfile.layouts import DIALECTS
 from posiboard_scoring.logfile.lines import Piece, tag_of, time_of
 from posiboard_scoring.track import Track
 
 #: About 200 m.
 _MARGIN_DEGREES = 0.002
-#: About a centimetre: what a surveyed position has, and a sensor's value seldom.
-_SURVEYED_DECIMALS = 7
 
 
 class ApprovedLines:
@@ -35,7 +34,11 @@ class ApprovedLines:
             number, _, text = entry.partition(b" ")
             tag = tag_of(text)
             lines[tag] += 1
-            if site.is_named_in(text):
+            if tag in DIALECTS:
+                # A GNSS fix is a position near the landmarks by right.
+                if site.is_named_in(text.split(b";", 5)[-1] if tag == "GNSS" else text):
+                    yield int(number), suspicion(text.rstrip())
+            elif site.is_named_in(text):
                 yield int(number), f"This {tag} line holds what may be a landmark's position. {_remedy(tag)}"
             elif round(time_of(text), 3) in landmark_times:
                 at_landmarks[tag] += 1
@@ -59,7 +62,7 @@ class _Site:
 
     def is_named_in(self, text: bytes) -> bool:
         if not self._bounds:
-            return any(max(map(abs, pair)) > 1 for pair in positions_in(text, _SURVEYED_DECIMALS))
+            return has_surveyed_position(text)
         return any(self._holds(pair) or self._holds(pair[::-1]) for pair in positions_in(text))
 
     def _holds(self, place: tuple[float, float]) -> bool:

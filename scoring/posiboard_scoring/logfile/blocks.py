@@ -56,6 +56,16 @@ class Block:
         times = [time_of(text) for text in texts]
         return np.insert(self.readings, places, texts), np.insert(self.times, places, times)
 
+    @property
+    def variants(self) -> list[tuple[int, Piece]]:
+        """The lines of another app's layout. A lone one is a line that was cut, anywhere."""
+        found = self.of_kind(Kind.VARIANT)
+        return found if len(found) > 1 else []
+
+    @property
+    def sensor_times(self) -> Floats:
+        return np.append(self.times, [time_of(piece.text) for _, piece in self.variants])
+
     @cached_property
     def times(self) -> Floats:
         """The app timestamp of each reading."""

@@ -56,6 +56,7 @@ class Contents:
         self.commented_landmarks = Lines()
         self.added_comments = Lines()
         self.damaged = Lines()
+        self.variants = Lines()
         self._landmarks: list[Landmark] = []
         self._problems: list[Problem] = []
         self._further_problems = 0
@@ -77,7 +78,7 @@ class Contents:
 
     @property
     def has_sensors(self) -> bool:
-        return any(tag in DIALECTS for tag in self.counts)
+        return bool(self.variants) or any(tag in DIALECTS for tag in self.counts)
 
     def refuse(self, line: int, message: str) -> None:
         if len(self._problems) < MOST_NAMED_LINES:
@@ -92,11 +93,9 @@ class Contents:
             case Kind.COMMENT:
                 self._add_comment(line, piece.text)
             case Kind.SUSPECT:
-                self.refuse(
-                    line,
-                    f"{landmarks.shown(piece.text)} may be a landmark, but cannot be read as one. "
-                    f"Write it on a line of its own as {landmarks.EXPECTED}, or remove it.",
-                )
+                self.refuse(line, landmarks.suspicion(piece.text))
+            case Kind.VARIANT:
+                self.variants.add(line)
             case Kind.UNKNOWN_TAG if tag_of(piece.text) in self.counts or len(self.counts) < MOST_TAGS:
                 self.counts[tag_of(piece.text)] += 1
             case _:

@@ -20,7 +20,7 @@ class Coverage:
         self._fixes: list[list[float]] = []
 
     def add(self, block: Block) -> None:
-        if span := span_of(block.times):
+        if span := span_of(block.sensor_times):
             self._extremes += [span.start, span.end]
         scans = np.unique(block.times[np.isin(block.layouts, DIALECTS["WIFI"])])
         stretches = np.split(scans, np.flatnonzero(np.diff(scans) > LONGEST_WIFI_GAP) + 1)

@@ -9,6 +9,9 @@ from posiboard_scoring.track import Track
 
 EXPECTED = "POSI;time;counter;latitude;longitude;floor;building"
 
+#: About a centimetre: what a surveyed position has, and a sensor's value seldom.
+_SURVEYED_DECIMALS = 7
+
 _GAP = rb"[;,:|\s\"']{1,20}+"
 _DEGREES = rb"[-+]?(?<!\d)\d{1,3}[.,]\d{4,20}+"
 _WHOLE = rb"[-+]?\d{1,9}+(?![.\d]|,\d++;)"
@@ -88,6 +91,13 @@ def has_landmark_values(text: bytes) -> bool:
     return any(_is_position(number(first), number(second)) for first, second in pairs)
 
 
+def suspicion(text: bytes) -> str:
+    return (
+        f"{shown(text)} may be a landmark, but cannot be read as one. "
+        f"Write it on a line of its own as {EXPECTED}, or remove it."
+    )
+
+
 def is_mistyped_tag(tag: bytes) -> bool:
     """One slip of the finger away from POSI."""
     typed = tag.upper()
@@ -102,6 +112,10 @@ def positions_in(text: bytes, decimals: int = 4) -> Iterator[tuple[float, float]
         precision = min(len(re.split(rb"[.,]", each)[1]) for each in match.groups())
         if precision >= decimals and _is_position(first, second):
             yield first, second
+
+
+def has_surveyed_position(text: bytes) -> bool:
+    return any(max(map(abs, pair)) > 1 for pair in positions_in(text, _SURVEYED_DECIMALS))
 
 
 def _is_position(first: float, second: float) -> bool:

@@ -6,13 +6,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from posiboard_scoring.logfile import landmarks
-from posiboard_scoring.logfile.layouts import DIALECTS, LAYOUTS, MAC, NUMBER
+from posiboard_scoring.logfile.layouts import DIALECTS, LAYOUTS, MAC, NUMBER, PADDING
 
 
 class Kind(Enum):
     READING = auto()
-    #: The start of a sensor's line.
-    CUT = auto()
+    #: A sensor's line with more or fewer values than any layout has: from another app, or cut short.
+    VARIANT = auto()
     UNKNOWN_TAG = auto()
     COMMENT = auto()
     LANDMARK = auto()
@@ -40,7 +40,12 @@ _NUMBER = re.compile(NUMBER)
 _LANDMARK_START = re.compile(landmarks.START)
 _TAGGED = re.compile(rb"([A-Za-z]\w{1,15});" + NUMBER + rb"(?:;|$)")
 _ADDRESS_FIELD = re.compile(MAC + rb";-?\d")
-_NUMBERS = re.compile(rb"[-\d.,;]*")
+# Numbers, identifiers and a network's [CAPABILITIES], but no words: those would be someone's notes.
+_VALUE = rb" *+(?:NaN|nan|null|true|false|\[[][A-Z\d+/-]*+|[-+.,:\dA-Fa-fx]*+)"
+_VARIANT = re.compile(
+    rb"\w{4};\d[\d.,]*+(?P<name>;[^\n]*?(?=;%b))??(?P<values>(?:;%b)*+)[ \t]*+" % (MAC, _VALUE)
+)
+_MOST_LANDMARK_VALUES = 6
 # Room for a Bluetooth name's 248 bytes, each of which the app may write as three.
 _MOST_READING_BYTES = 1000
 
@@ -96,7 +101,7 @@ def _end_of_piece(line: bytes, start: int) -> int:
 def _ends_data(text: bytes) -> bool:
     """Whether a comment's mark after this text starts a comment, and is not part of a field."""
     if tag_of(text) in DIALECTS:
-        return bool(_reading(text))
+        return bool(_reading(text) or (text[-1:].isspace() and _variant(text)))
     return bool(_TAGGED.match(text)) and text[-1:].isspace()
 
 
@@ -125,13 +130,13 @@ def _piece(text: bytes) -> Piece:
         return Piece(Kind.COMMENT, text)
     if landmarks.is_tagged(text):
         return Piece(Kind.LANDMARK, text)
-    if reading := _reading(text):
+    if reading := _reading(text) or _variant(text):
         return reading
     if landmarks.may_hold_landmark(text):
         return Piece(Kind.SUSPECT, text)
     tag = tag_of(text)
     if tag in DIALECTS:
-        return Piece(_kind_of_damaged(tag, text), text)
+        return Piece(Kind.SUSPECT if any(landmarks.positions_in(_surplus(text))) else Kind.UNREADABLE, text)
     if tagged := _TAGGED.match(text):
         mistyped = landmarks.is_mistyped_tag(tagged[1]) and len(_NUMBER.findall(text, len(tag))) >= 4
         return Piece(Kind.SUSPECT if mistyped else Kind.UNKNOWN_TAG, text)
@@ -139,15 +144,18 @@ def _piece(text: bytes) -> Piece:
     return Piece(Kind.SUSPECT if is_typed_position else Kind.UNREADABLE, text)
 
 
-def _kind_of_damaged(tag: str, text: bytes) -> Kind:
-    layout = LAYOUTS[DIALECTS[tag][0]]
-    fields = text.split(b";")[1:]
-    if layout.is_numeric:
-        is_short = len(fields) <= len(layout.columns) and bool(_NUMBERS.fullmatch(text, len(tag)))
-        foreign = b"" if is_short else b";".join(fields[len(layout.columns) - 1 :])
+def _variant(text: bytes) -> Piece | None:
+    match = tag_of(text) in DIALECTS and len(text) <= _MOST_READING_BYTES and _VARIANT.fullmatch(text)
+    if not match or _hides_something(match["name"] or b""):
+        return None
+    if text.rstrip(PADDING).count(b";") > _MOST_LANDMARK_VALUES:
+        suspect = landmarks.has_surveyed_position(_surplus(text))
     else:
-        is_short = len(fields) <= len(layout.columns)
-        foreign = b";".join(fields[2:])
-    if any(landmarks.positions_in(foreign)):
-        return Kind.SUSPECT
-    return Kind.CUT if is_short else Kind.UNREADABLE
+        suspect = landmarks.has_surveyed_position(text) or landmarks.has_landmark_values(text)
+    return Piece(Kind.SUSPECT if suspect else Kind.VARIANT, text)
+
+
+def _surplus(text: bytes) -> bytes:
+    """The end of a sensor's line, from where its own numbers could no longer look like a position."""
+    layout = LAYOUTS[DIALECTS[tag_of(text)][0]]
+    return b";".join(text.split(b";")[len(layout.columns) if layout.is_numeric else 3 :])

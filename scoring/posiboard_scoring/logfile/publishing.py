@@ -9,13 +9,14 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import IO, BinaryIO
 
+import numpy as np
+
 from posiboard_scoring.logfile.approved import ApprovedLines
 from posiboard_scoring.logfile.blocks import Block, not_a_logfile, read_blocks
 from posiboard_scoring.logfile.contents import Contents
 from posiboard_scoring.logfile.coverage import Coverage
-from posiboard_scoring.logfile.landmarks import positions_in
-from posiboard_scoring.logfile.layouts import DIALECTS, PADDING
-from posiboard_scoring.logfile.lines import Kind, tag_of
+from posiboard_scoring.logfile.layouts import DIALECTS
+from posiboard_scoring.logfile.lines import Kind, Piece, tag_of
 from posiboard_scoring.logfile.recording import Fingerprinter, same_recording
 from posiboard_scoring.public_site import Span
 from posiboard_scoring.track import Track
@@ -82,21 +83,35 @@ def _spool() -> IO[bytes]:
 def _copy_data(
     blocks: Iterator[Block], body: IO[bytes], approved: ApprovedLines, tags: Collection[str]
 ) -> None:
-    cut_last_line = b""
+    waiting: list[tuple[int, Piece]] = []
     for block in blocks:
-        extra = [
-            (line, piece) for line, piece in block.of_kind(Kind.UNKNOWN_TAG) if tag_of(piece.text) in tags
-        ]
+        extra, waiting = _fit_to_publish(block, waiting, tags)
         approved.add(extra)
         body.write(b"\n".join([*block.readings_with(extra)[0].tolist(), b""]))
-        # Elsewhere than at the end, a cut line could show where a landmark was pasted.
-        last_reading = block.line_numbers.max(initial=0)
-        if last_reading:
-            cut_last_line = b""
-        for line, piece in block.of_kind(Kind.CUT):
-            if line > last_reading and not any(positions_in(piece.text, decimals=6)):
-                cut_last_line = piece.text.rstrip(PADDING) + b"\n"
-    body.write(cut_last_line)
+    approved.add(waiting)
+    body.writelines(piece.text + b"\n" for _, piece in waiting)
+
+
+def _fit_to_publish(
+    block: Block, waiting: list[tuple[int, Piece]], tags: Collection[str]
+) -> tuple[list[tuple[int, Piece]], list[tuple[int, Piece]]]:
+    """The variants and approved lines, and apart from them a last variant that the next block decides on.
+
+    A variant that an unreadable line follows is half a reading, and would show where a landmark was pasted.
+    """
+    others = [each for each in (*waiting, *block.others) if each[1].kind not in (Kind.LANDMARK, Kind.COMMENT)]
+    readings_before = np.searchsorted(block.line_numbers, [line for line, _ in others], side="right").tolist()
+    fit: list[tuple[int, Piece]] = []
+    for at, (line, piece) in enumerate(others):
+        if piece.kind is Kind.VARIANT:
+            if at + 1 == len(others):
+                if readings_before[at] == len(block.readings):
+                    return fit, [(line, piece)]
+            elif others[at + 1][1].kind is Kind.UNREADABLE and readings_before[at] == readings_before[at + 1]:
+                continue
+        if piece.kind is Kind.VARIANT or (piece.kind is Kind.UNKNOWN_TAG and tag_of(piece.text) in tags):
+            fit.append((line, piece))
+    return fit, []
 
 
 class _Surveyor:
@@ -118,7 +133,8 @@ class _Surveyor:
         contents = self.contents
         notes = {
             "Landmarks in comments are not ground truth": contents.commented_landmarks,
-            "Lines that are cut, garbled or in no known layout are not read": contents.damaged,
+            "Sensor lines that are cut or in no known layout are not read": contents.variants,
+            "Garbled lines are not read, nor copied from an evaluation logfile": contents.damaged,
         }
         return Survey(
             landmarks=contents.landmarks(),

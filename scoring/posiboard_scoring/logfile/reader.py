@@ -40,8 +40,8 @@ class Logfile:
         self.counts = dict(self._contents.counts)
         #: Landmarks whose position is still the app's zeros.
         self.placeholders = self._contents.placeholders
-        #: Lines that are cut or garbled, and so in no frame and no count.
-        self.damaged_lines = self._contents.damaged.count
+        #: Lines that are cut, garbled or in no known layout, and so in no frame and no count.
+        self.damaged_lines = self._contents.damaged.count + self._contents.variants.count
         self.phone = self._contents.header.phone
 
     @cached_property
@@ -51,7 +51,7 @@ class Logfile:
     @cached_property
     def span(self) -> Span | None:
         """The first and the last app timestamp of any sensor."""
-        return span_of(np.concatenate([block.times for block in self._blocks]))
+        return span_of(np.concatenate([block.sensor_times for block in self._blocks]))
 
     def __contains__(self, tag: str) -> bool:
         return tag in self.counts

@@ -51,7 +51,7 @@ class Fingerprinter:
         return self._digest.hexdigest()
 
     def add(self, block: Block) -> None:
-        self._digest.update(b"\n".join([*block.readings.tolist(), b""]))
+        self._digest.update(b"\n".join([*block.readings_with(block.variants)[0].tolist(), b""]))
         for place in np.unique(block.layouts).tolist():
             found = self._sample(block.of_layout(place))
             self.samples = heapq.nsmallest(SAMPLES, {*self.samples, *found})

@@ -158,12 +158,63 @@ def test_a_refusal_names_the_first_lines_and_counts_the_rest():
     assert (len(messages), messages[-1]) == (21, "walk.txt: 30 more landmarks cannot be read.")
 
 
-def test_a_landmark_pasted_into_a_reading_leaves_no_stump():
-    copy, found = published(
-        lines(FIRST, b"ACCE;6.012;906.0" + LANDMARK, b"00;0.10000;6.40000;7.20000;3", LAST)
-    )
+@pytest.mark.parametrize("block_bytes", [*range(40, 130, 9), 1 << 20])
+@pytest.mark.parametrize("between", [b"", b"\n"])
+def test_a_landmark_pasted_into_a_reading_leaves_no_stump(between, block_bytes, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", block_bytes)
+    halves = b"ACCE;6.012;906.0" + between + LANDMARK, b"00;0.10000;6.40000;7.20000;3"
+    copy, found = published(lines(FIRST, *halves, LAST))
     assert copy == lines(FIRST, LAST)
-    assert "lines 2, 3" in found.notes[0]
+    assert found.notes[0].endswith("line 2.")
+
+
+OTHER_APPS = [
+    FIRST + b";7",
+    FIRST.removesuffix(b";3"),
+    b"ACCE;0.1;0.12345;6.41234;7.21234;3",
+    b"GYRO;0.1;900.1;0.11111;-0.22222;0.33333;0.00123;0.00234;-0.00345;3",
+    b"AHRS;0.3;900.3;31.411867;4.392829;-99.519661;0.20290500;-0.18265200;-0.72760099;0.61234567;3",
+    b"GNSS;1.0;47.123451;-8.765400;600.238;197.585;6.0;0.0;15;11",
+    b"GNSS;1.0;1457439841.000;47.123451;-8.765400;600.238;197.585;6.0;0.0;1457439841000;15;11",
+    SCAN + b";40;[WPA2-PSK-CCMP][ESS]",
+    b'WIFI;1.2;no; "sensor" time #1;02:00:00:00:00:02;-72',
+    b"BLE4;1.5;iBeacon;02:00:00:00:00:05;-95;-59",
+    b"BLE4;1.5;AltBeacon;02:00:00:00:00:05;-95;-59",
+    b"CELL;1.9;901.9;214-07-31;-101;4",
+]
+
+
+@pytest.mark.parametrize("block_bytes", [64, 1 << 20])
+@pytest.mark.parametrize("line", OTHER_APPS)
+def test_a_sensor_line_with_more_or_fewer_values_is_published_as_it_is(line, block_bytes, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", block_bytes)
+    copy, found = published(
+        lines(line, LANDMARK, line, FIRST, line + LANDMARK, line + b" % door", LAST, line)
+    )
+    assert copy == lines(line, line, FIRST, line, line, LAST, line)
+    assert values(found.landmarks) == LANDMARK_VALUES * 2
+    assert "no known layout are not read: lines 1, 3, 5, 6, 8." in found.notes[0]
+
+
+def test_a_logfile_all_in_another_layout_has_its_span_and_fingerprint():
+    data = lines(FIRST + b";7", LANDMARK, LAST + b";7")
+    assert published(data)[1].span == read_logfile(data).span == Span(0.012, 9.012)
+    assert published(data)[1].fingerprint != published(data.replace(b"6.4", b"6.5"))[1].fingerprint
+
+
+@pytest.mark.parametrize(
+    "line",
+    [b"TEMP;7.0;47.12346;-8.76543", FIRST + b";47.12346;-8.76543;2", DIALECTS[10] + b";-8.7654;47.1235"],
+)
+def test_a_position_at_the_site_is_refused_in_any_layout(line):
+    assert "line 2: " in refusal(lines(FIRST, line, LANDMARK, LAST))
+
+
+@pytest.mark.parametrize("line", [FIRST + b";door", SCAN + b";lift"])
+def test_a_sensor_line_with_a_word_added_is_dropped_and_named(line):
+    copy, found = published(lines(FIRST, line, LAST))
+    assert copy == lines(FIRST, LAST)
+    assert found.notes == ["Garbled lines are not read, nor copied from an evaluation logfile: line 2."]
 
 
 def test_a_cut_last_line_is_kept():
