@@ -13,10 +13,9 @@ from posiboard_scoring.tables import Table
 _EVAAL_COLUMNS = ("time", None, None, None, "longitude", "latitude", "floor")
 
 
-def required_columns(site: PublicSite, rules: Rules) -> list[str]:
-    """The building is asked for where it counts, unless the training data shows that the site has none."""
-    has_buildings = bool(site.buildings or not site.floors)
-    building = ["building"] if rules.building_penalty and has_buildings else []
+def required_columns(rules: Rules) -> list[str]:
+    """The building is asked for wherever it can count: the hidden truth may have what training lacks."""
+    building = ["building"] if rules.building_penalty else []
     return ["time", "latitude", "longitude", "floor", *building]
 
 
@@ -27,7 +26,7 @@ def from_evaal_server(table: Table) -> bool:
 
 
 def layout_of(table: Table, site: PublicSite, rules: Rules) -> Layout:
-    required = required_columns(site, rules)
+    required = required_columns(rules)
     takes_evaal = "building" not in rules.columns
     if from_evaal_server(table):
         if not takes_evaal:
@@ -55,7 +54,7 @@ def _unnamed_layout(table: Table, site: PublicSite, rules: Rules, takes_evaal: b
     width = len(sample[0]) - labelled
     if takes_evaal and width == len(_EVAAL_COLUMNS) and _is_evaal_clock(sample[-1][labelled + 1]):
         columns = _EVAAL_COLUMNS
-    elif width == 4 and site.places and "building" not in required_columns(site, rules):
+    elif width == 4 and site.places and not rules.building_penalty:
         # The other edition has four columns too, longitude first. The published places tell them apart.
         columns = rules.columns[:4]
     if width != len(columns):

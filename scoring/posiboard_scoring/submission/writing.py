@@ -84,7 +84,7 @@ def write_submission(
 
 def template(site: PublicSite, rules: Rules) -> bytes:
     """A submission with the right logfile names and times, and the positions left to fill in."""
-    columns = required_columns(site, rules)
+    columns = required_columns(rules)
     lines = [",".join(HEADINGS[column] for column in ("logfile", *columns))]
     for name, span in site.spans.items():
         times = _times(_ticks(span or Span(0, 0), rules.pace))
@@ -108,9 +108,7 @@ def _field(text: str) -> str:
     )
 
 
-def _site(
-    given: Logfiles,
-) -> PublicSite:
+def _site(given: Logfiles) -> PublicSite:
     if isinstance(given, PublicSite):
         return given
     if isinstance(given, str | PathLike):

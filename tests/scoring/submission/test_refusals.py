@@ -183,11 +183,11 @@ def test_what_may_be_right_is_a_warning(text, warning):
     assert warning in read(text).warnings[0]
 
 
-def test_a_site_without_buildings_asks_for_none():
-    site = replace(SITE, buildings=frozenset())
-    for header in (True, False):
-        checked = read(csv(frame().drop(columns="building"), header=header), site)
-        assert checked.estimates["logfile01"].building is None
+@pytest.mark.parametrize("header", [True, False])
+def test_the_building_may_be_left_out_only_where_it_costs_nothing(header):
+    site, text = replace(SITE, buildings=frozenset()), csv(frame().drop(columns="building"), header=header)
+    assert "building" in refusal(text, site)
+    assert read(text, site, replace(IPIN2016, building_penalty=0)).estimates["logfile01"].building is None
 
 
 def test_a_number_names_a_file_only_where_every_logfile_must_be_there():
