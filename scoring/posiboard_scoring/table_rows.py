@@ -22,6 +22,7 @@ _BLOCK_LENGTH = 2**17
 _LARGEST_WHOLE = 10**9
 #: Above Unix time in nanoseconds, which has a message of its own.
 _LARGEST = 1e20
+_QUOTED_DECIMAL_COMMA = re.compile(r'"-?\d+,\d+"')
 
 
 @dataclass(frozen=True)
@@ -115,10 +116,13 @@ def _has_row_names(table: Table, width: int) -> bool:
 
 def read_rows(table: Table, layout: Layout, findings: Findings) -> Rows:
     reader = _RowReader(table, layout, findings)
-    blocks = [reader.read(lines, first_line) for lines, first_line in _blocks(table)]
-    values = np.concatenate([values for values, _ in blocks], axis=1)
-    lines = np.concatenate([lines for _, lines in blocks])
-    rows = Rows(table.name, lines, dict(zip(layout.places, values, strict=True)), list(reader.labels))
+    most, count = table.text.count("\n", table.start) + 1, 0
+    values, lines = np.empty((len(layout.places), most)), np.empty(most, dtype=np.int64)
+    for block in _blocks(table):
+        read, numbers = reader.read(*block)
+        end = count + len(numbers)
+        values[:, count:end], lines[count:end], count = read, numbers, end
+    rows = Rows(table.name, lines, dict(zip(layout.places, values, strict=True)), list(reader.labels))[:count]
     for column, values in rows.columns.items():
         whole = column in ("floor", "building")
         refuse_rows(
@@ -196,9 +200,13 @@ class _RowReader:
         if len(self.labels) > _MAX_LABELS:
             cause = f"the logfile column has more than {_MAX_LABELS:,} different values"
             raise InputError(Problem(cause, self.table.name))
-        if (values := self._read_regular(lines)) is not None:
-            return values, np.arange(first_line, first_line + len(lines))
-        read = {at: row for at, line in enumerate(lines, first_line) if line and (row := self._row(line, at))}
+        numbers = np.arange(first_line, first_line + len(lines))
+        if "" in lines:
+            numbers, lines = numbers[list(map(bool, lines))], list(filter(None, lines))
+        if lines and (values := self._read_regular(lines)) is not None:
+            return values, numbers
+        numbered = zip(numbers.tolist(), lines, strict=True)
+        read = {at: row for at, line in numbered if (row := self._row(line, at))}
         values = np.array(list(read.values()), dtype=np.float64).reshape(-1, len(self.layout.places))
         return values.T, np.array(list(read), dtype=np.int64)
 
@@ -209,6 +217,11 @@ class _RowReader:
             return None
         if separator not in (",", tables.EVAAL) and "," in lines[0]:
             lines = [line.replace(",", ".") for line in lines]
+        elif _QUOTED_DECIMAL_COMMA.search(lines[0]):
+            # Every other part is within quotes.
+            parts = "\n".join(lines).split('"')
+            parts[1::2] = '"'.join(parts[1::2]).replace(",", ".").split('"')
+            lines = '"'.join(parts).split("\n")
         try:
             values = np.loadtxt(
                 lines,

@@ -37,7 +37,7 @@ def _pack(tables: _Tables) -> bytes:
         name: {column: [values.dtype.str, len(values)] for column, values in table.items()}
         for name, table in tables.items()
     }
-    arrays = (values.tobytes() for table in tables.values() for values in table.values())
+    arrays = (np.ascontiguousarray(values).data for table in tables.values() for values in table.values())
     return b"".join([json.dumps(layout, separators=(",", ":")).encode(), b"\n", *arrays])
 
 

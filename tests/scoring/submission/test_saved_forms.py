@@ -233,3 +233,13 @@ def test_every_awkward_sample_scores_as_the_clean_file(reference_data):
             expected["logfiles"]["logfile02"]["mean"],
         ]
         assert found == pytest.approx(wanted, abs=1e-4), row.team
+
+
+@pytest.mark.parametrize("decimal", [".", ","])
+def test_blank_lines_and_quoted_decimal_commas_keep_values_and_line_numbers(decimal):
+    span = Span(0.012, 4000.012)
+    lines = csv(pd.DataFrame(walk(span).columns()), decimal=decimal).splitlines()
+    checked = read("\n\n".join(lines), PublicSite({"a": span}))
+    assert as_lists(checked.estimates) == as_lists({"a": walk(span)})
+    lines[7500] += ".5"
+    assert refusal("\n\n".join(lines), PublicSite({"a": span})).startswith("run.csv, line 15001: building")
