@@ -135,7 +135,7 @@ def gnss_places(logfile: Logfile) -> tuple[Place, ...]:
 class _Folder:
     """Reads the logfiles and ground-truth files at a path, one at a time."""
 
-    def __init__(self, path: Path, *, with_landmarks: bool = True) -> None:
+    def __init__(self, path: Path, *, with_landmarks: bool = True, names_matter: bool = True) -> None:
         self.spans: dict[str, Span | None] = {}
         self.landmarks: dict[str, Track] = {}
         self.places: list[Place] = []
@@ -149,6 +149,8 @@ class _Folder:
             return
         tables = self._tables_beside(path)
         for logfile in self._logfiles_at(path):
+            if logfile.name in self.spans and not names_matter:
+                logfile.name += f" ({len(self.spans)})"
             self._add(logfile, tables.pop(logfile.name.casefold(), None))
         for table in tables.values() if path.is_dir() else ():
             self._add_lone_table(table)
@@ -156,7 +158,7 @@ class _Folder:
     def public_site(self, train: str | PathLike[str] | None) -> PublicSite:
         training: Sequence[Track] = []
         if train is not None:
-            found = _Folder(Path(train))
+            found = _Folder(Path(train), names_matter=False)
             raise_if_any(found.problems)
             if not (training := list(found.landmarks.values())):
                 raise InputError(Problem("holds no training logfiles with landmarks", str(train)))

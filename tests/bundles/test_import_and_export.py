@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from posiboard.bundles.exporting import export_bundle
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.importing import bundle_at, import_bundle, passed_over
 from posiboard.competitions.models import Competition, Team
 from posiboard.competitions.services import setup, teams
 from posiboard.datasets.selectors import truth_of
@@ -124,6 +124,29 @@ def test_ground_truth_alone_can_be_scored_and_exported(tmp_path, client):
     assert client.get("/competitions/walks/data/").status_code == 200
     imported(exported(competition, tmp_path), slug="copy", publish=True)
     assert board(client, "copy") == board(client, "walks")
+
+
+def test_ground_truth_alone_may_stand_beside_logfiles(tmp_path):
+    (write_bundle(tmp_path) / "evaluation" / "GT_logfile07.csv").write_bytes(TRUTH_CSV)
+    phase = imported(tmp_path, publish=True).phases.get()
+    assert list(truth_of(phase)) == ["logfile01", "logfile02", "logfile07"]
+
+
+def test_other_files_among_the_logfiles_are_named(tmp_path):
+    (write_bundle(tmp_path) / "evaluation" / "walk.dat").write_bytes(logfile_text(5))
+    with bundle_at(tmp_path) as files:
+        assert passed_over(files) == ["evaluation/walk.dat"]
+
+
+def test_logfiles_of_one_name_are_told_apart_by_their_folders(tmp_path):
+    write_bundle(tmp_path / "bundle")
+    for walk, phone in enumerate(("S3", "S4"), 5):
+        (tmp_path / "bundle" / "training" / phone).mkdir()
+        (tmp_path / "bundle" / "training" / phone / "walk.txt").write_bytes(logfile_text(walk))
+    competition = imported(tmp_path / "bundle", publish=True)
+    for each in (competition, imported(exported(competition, tmp_path), slug="copy")):
+        names = each.logfiles.filter(role="training").values_list("name", flat=True)
+        assert set(names) == {"S3_walk", "S4_walk", "survey"}
 
 
 def test_an_export_gives_the_same_competition_and_the_same_board(tmp_path, client):

@@ -108,6 +108,13 @@ def test_the_site_takes_its_places_from_training_else_from_gnss(tmp_path):
     assert load_site(logfiles, write_logfiles(tmp_path / "training", LANDMARKS)) == SITE
 
 
+def test_training_logfiles_in_different_folders_may_share_a_name(tmp_path):
+    (tmp_path / "training").mkdir()
+    for folder, landmarks in LANDMARKS.items():
+        write_logfiles(tmp_path / "training" / folder, dict.fromkeys(LANDMARKS, landmarks))
+    assert load_site(write_logfiles(tmp_path / "evaluation", {}), tmp_path / "training") == SITE
+
+
 def test_places_stay_a_small_sample_that_leaves_out_no_building():
     campus = [(40 + north / 997, -3 + east / 997) for north in range(40) for east in range(40)]
     site = PublicSite.of({}, [], [*campus, (49.46, 11.11), (0, 0), (float("nan"), 1)])

@@ -5,6 +5,7 @@ import click
 from posiboard.cli.files import written_whole
 from posiboard.cli.site import open_site
 from posiboard_scoring.errors import InputError
+from posiboard_scoring.findings import listed
 
 
 @click.command("import")
@@ -22,7 +23,7 @@ def import_command(bundle: Path, publish: bool, slug: str | None, addresses: tup
     """Create a competition from a bundle: a folder or a ZIP."""
     with open_site():
         from posiboard.accounts.models import User
-        from posiboard.bundles.importing import bundle_at, import_bundle
+        from posiboard.bundles.importing import bundle_at, import_bundle, passed_over
         from posiboard.competitions.schedule import giveaways
 
         wanted = {address.lower() for address in addresses}
@@ -33,6 +34,9 @@ def import_command(bundle: Path, publish: bool, slug: str | None, addresses: tup
             raise InputError(f"No account has the address {', '.join(sorted(unknown))}.")
         with bundle_at(bundle) as files:
             competition = import_bundle(files, None, publish=publish, slug=slug, organizers=organizers)
+            if others := passed_over(files):
+                kinds = "logfiles (.txt, .log) nor ground truth (GT_<logfile name>.csv)"
+                click.echo(f"Passed over, as they are neither {kinds}: {listed(others)}", err=True)
         logfiles = list(competition.logfiles.all())
         for warning in giveaways(competition.phases.all()):
             click.echo(f"Warning: {warning}", err=True)

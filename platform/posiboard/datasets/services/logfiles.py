@@ -81,10 +81,13 @@ def store_delivery(role: str, files: Iterable[Incoming], new_keys: list[str]) ->
         file.require_at_most(settings.LOGFILE_LIMIT)
     raise_if_any(problem for file in recordings for problem in _signs_of_another_kind(file))
     logfiles = []
+    stems = Counter(file.path.stem.casefold() for file in recordings)
     for file in recordings:
         with file.copied() as copy:
             new_keys.append(store("logfiles", copy))
-        name = _public_name(role, file.path.stem)
+        # Files of one name are told apart by their folders.
+        folders = file.path.parent.parts if stems[file.path.stem.casefold()] > 1 else ()
+        name = _public_name(role, "_".join([*folders, file.path.stem]))
         logfiles.append(
             Logfile(
                 role=role, name=name, original_name=_printable(file.name)[-500:], original_key=new_keys[-1]
@@ -97,10 +100,13 @@ def save_delivery(
     competition: Competition, delivery: Delivery, *, truth_may_stand_alone: bool = False
 ) -> None:
     """Truth that stands alone is scored as a logfile that teams get elsewhere."""
-    if truth_may_stand_alone and not delivery.logfiles:
-        delivery = replace(
-            delivery, logfiles=[_without_recording(delivery.role, name) for name in delivery.truths]
+    if truth_may_stand_alone:
+        recorded = {PurePosixPath(each.original_name).stem.casefold() for each in delivery.logfiles}
+        alone = (
+            name for name in delivery.truths if (truth_logfile_name(name) or "").casefold() not in recorded
         )
+        added = [_without_recording(delivery.role, name) for name in alone]
+        delivery = replace(delivery, logfiles=[*delivery.logfiles, *added])
     lock(competition)
     earlier = competition.logfiles.filter(role=delivery.role)
     for failed in earlier.filter(status=Logfile.Status.FAILED):
