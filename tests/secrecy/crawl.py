@@ -17,9 +17,11 @@ from django.urls import URLResolver, get_resolver
 
 from posiboard.core import storage
 from tests.support.site import run_jobs
+from tests.support.trials import ASCII_CSV, near_truth
 from tests.support.walks import estimates_csv
 
 _PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
+_GROUP = re.compile(r"\(\?P(<\w+>)[^)]*\)")
 _QUERIES = {"compar": "?first=A&second=B", "report/figure": "?name=map", "leaderboard/$": "?sort=mean"}
 
 
@@ -36,6 +38,7 @@ def addresses(route, parameters):
     if route.startswith(("admin/", "accounts/")) and ("<" in route or "^" in route):
         # Django's and allauth's own. The admin's pages for single rows come from `admin_addresses`.
         return
+    route = _GROUP.sub(r"\1", route).strip("^$").replace("/+", "/")
     names = _PARAMETER.findall(route)
     for values in itertools.product(*(parameters[name] for name in names)):
         filling = iter(values)
@@ -83,7 +86,11 @@ def crawl(clients, targets, methods=("GET", "POST")):
 def _send(client, method, address):
     if method != "POST":
         return client.generic(method, address)
-    return client.post(address, {"file": SimpleUploadedFile("try.csv", estimates_csv(3.013))})
+    if address.endswith("/estimates"):
+        return client.generic("POST", address, f"1.0,{near_truth(1)}", ASCII_CSV)
+    return client.post(
+        address, {"logfile": "logfile01", "file": SimpleUploadedFile("try.csv", estimates_csv(3.013))}
+    )
 
 
 @contextmanager

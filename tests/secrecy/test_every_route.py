@@ -10,6 +10,7 @@ from tests.secrecy.world import SECRET_NAME, build_world
 
 pytestmark = pytest.mark.django_db
 
+TRIALS = {"preset": "ipin2023", "takes": "offline-trials", "tries": 3}
 #: These are called too, but answer only to a secret or a form that the crawl does not have.
 UNREACHED = {
     "setup/<slug:secret>/",
@@ -53,7 +54,7 @@ def assert_no_landmark_or_name_in(replies, latitudes):
 
 
 def test_the_crawl_reaches_every_route():
-    world = build_world()
+    world = build_world(**TRIALS)
     clients = {role: world.visitors[role]() for role in ("organizer", "member", "operator")}
     ours = [route for route in routes() if not route.startswith(("admin/", "accounts/"))]
     unreached = set()
@@ -69,7 +70,7 @@ def test_a_route_with_a_new_parameter_must_be_taught_to_the_crawl():
         list(addresses("competitions/<slug:slug>/floors/<int:floor>/", {"slug": ["walks"]}))
 
 
-@pytest.mark.parametrize("rules", [{}, {"preset": "ipin2023", "tries": 3}], ids=["ipin2016", "ipin2023"])
+@pytest.mark.parametrize("rules", [{}, TRIALS], ids=["uploads", "trials"])
 def test_while_results_are_sealed_nothing_depends_on_the_truth(rules):
     world = build_world(results="sealed", **rules)
     latitudes = list(world.hidden_landmarks.values_list("latitude", flat=True))

@@ -14,9 +14,11 @@ from posiboard.datasets.models import Landmark
 from posiboard.datasets.services import extras, publishing
 from posiboard.portal.services import keep_draft
 from posiboard.submissions.services.rescoring import rescore
+from posiboard.trials.models import Trial
 from posiboard_scoring.floormap import Calibration
 from posiboard_scoring.submission.reading import Upload
 from tests.support import site
+from tests.support.trials import Wire
 from tests.support.walks import SITE, estimates_csv, logfile_text
 
 SECRET_NAME = "library_wing"
@@ -78,11 +80,10 @@ def build_world(**phase_settings):
     team, rival = site.make_team(phase, "A"), site.make_team(phase, "B")
     member, applicant = site.member_of(team), site.make_user()
     teams.create_team(competition, applicant, "Waiting")
-    own = [site.submit(team, phase, 1.013, walks=[1] if phase_settings.get("preset") else [1, 2])]
-    own.append(site.submit(team, phase, 8.013, walks=[2] if phase_settings.get("preset") else [1, 2]))
-    theirs = site.submit(rival, phase, 4.013)
     baseline = site.make_team(phase, "Reference")
-    site.submit(baseline, phase, 6.013)
+    for entrant, metres in ((team, 1.013), (team, 8.013), (rival, 4.013), (baseline, 6.013)):
+        _enter(entrant, phase, metres)
+    trials = _open_trials(team, phase) if competition.preset == "ipin2023" else []
     teams.set_team_status(baseline, None, Team.Status.BASELINE)
     token = issue_token(member, "script")
     people = {
@@ -99,7 +100,7 @@ def build_world(**phase_settings):
     parameters = {
         "slug": [competition.slug],
         "phase": [phase.slug, "practice"],
-        "submission_id": [each.pk for each in (*own, theirs)],
+        "submission_id": list(phase.submissions.exclude(team=baseline).values_list("pk", flat=True)),
         "path": [
             "evaluation/logfile01.txt",
             "evaluation/GT_logfile01.csv",
@@ -116,8 +117,28 @@ def build_world(**phase_settings):
         "logfile_pk": [logfiles.get(name="logfile01").pk],
         "plan_pk": [competition.floor_plans.get().pk],
         "team_pk": [team.pk],
+        "trial": trials,
+        "trial_pk": list(Trial.objects.values_list("pk", flat=True)[:1]),
+        "command": ["state", "nextdata", "nextdata?offline", "estimates", "log", "reload"],
         "user_pk": [organizer.pk],
     }
     organizers.invite_organizer(competition, None, "a colleague")
     parameters["invitation_pk"] = [competition.organizer_invitations.get().pk]
     return World(phase, visitors, parameters)
+
+
+def _enter(team, phase, metres_off):
+    if phase.takes == "uploads":
+        site.submit(team, phase, metres_off)
+    else:
+        assert Wire.of(team, phase).download_and_post(metres_off).status_code == 201
+        site.run_jobs()
+
+
+def _open_trials(team, phase):
+    """The names of a testing trial and, where the phase takes them, of scoring trials in each state."""
+    Wire.of(team, phase.competition.phases.get(slug="practice"), "logfile05", offline=False).get("nextdata")
+    if phase.takes != "uploads":
+        Wire.of(team, phase, "logfile01")
+        Wire.of(team, phase, "logfile02").get("nextdata?offline")
+    return list(Trial.objects.filter(team=team).values_list("name", flat=True))
