@@ -29,10 +29,14 @@
   }
 
   function template({ text, line, surface }, data, width) {
-    const axis = { gridcolor: line, linecolor: line, zerolinecolor: line, automargin: true, ticklabelstandoff: 4, title: { standoff: 8, font: { size: 13 } } };
+    // Larger on a projector, whose page has larger text.
+    const scale = parseFloat(getComputedStyle(document.querySelector("main")).fontSize) / 16;
+    const size = 13 * scale;
+    const axis = { gridcolor: line, linecolor: line, zerolinecolor: line, automargin: true, ticklabelstandoff: 4, title: { standoff: 8, font: { size } } };
     return {
+      data: { scatter: [{ line: { width: 2 * scale } }] },
       layout: {
-        font: { family: 'system-ui, "Segoe UI", Helvetica, Arial, sans-serif', size: 13, color: text },
+        font: { family: 'system-ui, "Segoe UI", Helvetica, Arial, sans-serif', size, color: text },
         paper_bgcolor: surface,
         plot_bgcolor: surface,
         margin: { l: 10, r: 10, t: 28, b: 10 },

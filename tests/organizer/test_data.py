@@ -6,6 +6,8 @@ from django.db import connection
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.test.utils import CaptureQueriesContext
 
+from posiboard.organizer.reports import reports_on
+from posiboard.organizer.views import logfiles as views
 from posiboard_scoring.floormap import Calibration, format_calibrations
 from tests.organizer.desk import CONFIRMED, png, text_of, upload, zipped
 from tests.support.site import add_logfiles, run_jobs
@@ -39,6 +41,20 @@ def test_the_list_updates_itself_until_the_worker_is_done(draft):
     run_jobs()
     assert "every 2s" not in draft.read("logfiles")
     assert [each.time for each in draft.logfile("b.txt").landmarks.all()] == [2, 4]
+
+
+def test_a_list_that_shows_a_logfile_as_processing_updates_even_if_the_worker_just_finished(
+    draft, monkeypatch
+):
+    def just_before_the_worker_finishes(*arguments):
+        reports = reports_on(*arguments)
+        run_jobs()
+        return reports
+
+    monkeypatch.setattr(views, "reports_on", just_before_the_worker_finishes)
+    page = draft.post("logfiles", role="training", uploads=upload("late.txt", logfile_text(8)))
+    assert "Processing" in page
+    assert 'hx-trigger="every 2s"' in page
 
 
 def test_more_than_a_hundred_files_go_in_one_upload_up_to_the_stated_limit(draft, settings):

@@ -16,13 +16,24 @@ def test_a_draft_is_deleted_on_confirmation_and_a_published_competition_never(dr
     assert draft.competition.logfiles.count() == 3
 
 
-def test_an_imported_draft_goes_with_its_submissions_and_files(desk, django_capture_on_commit_callbacks):
-    submit(make_team(desk.phase), desk.phase)
+def import_a_copy(desk):
     desk.user.may_organize = True
     desk.user.save()
-    before = stored_files()
     bundle = upload("export.zip", desk.get("export").getvalue())
     desk.client.post("/organize/new/from-bundle/", {"bundle": bundle, "slug": "copy"})
+
+
+def test_publishing_an_imported_draft_lists_the_files_that_were_public_on_the_old_site(desk):
+    import_a_copy(desk)
+    page = text_of(desk.client.get("/organize/copy/publish/"))
+    assert "1 training logfile" in page
+    assert "2 evaluation logfiles" in page
+
+
+def test_an_imported_draft_goes_with_its_submissions_and_files(desk, django_capture_on_commit_callbacks):
+    submit(make_team(desk.phase), desk.phase)
+    before = stored_files()
+    import_a_copy(desk)
     assert Competition.objects.get(slug="copy").phases.get().submissions.exists()
     assert stored_files() != before
     with django_capture_on_commit_callbacks(execute=True):

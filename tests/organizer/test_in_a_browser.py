@@ -75,7 +75,7 @@ def upload_the_logfiles(page, museum, archive):
     evaluation = page.get_by_role("region", name="Evaluation logfiles")
     assert sum(map(int, evaluation.locator("td:last-child").all_inner_texts())) == 188
     evaluation.get_by_role("link").first.click()
-    expect(page.get_by_text("have a position that a public logfile also has")).to_be_visible()
+    expect(page.get_by_text("a position that a public logfile also has")).to_be_visible()
     expect(page.locator(".figure[data-drawn]")).to_be_visible()
     assert_usable(page)
     return page.get_by_text("SHA-256").locator("code").inner_text()

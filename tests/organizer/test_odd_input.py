@@ -56,7 +56,7 @@ def test_odd_input_is_never_a_server_error(role, settings):
     world = build_world()
     client, forms = world.visitors[role](), {}
     parameters = {name: values[:1] for name, values in world.parameters.items()}
-    for route in (each for each in routes() if each.startswith(_PAGES) and "<int:trial_pk>" not in each):
+    for route in (each for each in routes() if each.startswith(_PAGES)):
         address = next(addresses(route, parameters), None)
         page = address and client.get(address)
         if page and page.status_code == 200 and page["Content-Type"].startswith("text/html"):
@@ -69,3 +69,4 @@ def test_odd_input_is_never_a_server_error(role, settings):
             with transaction.atomic():
                 assert client.post(action, data).status_code < 500, (action, data)
                 transaction.set_rollback(True)
+    assert client.get("/accounts/").status_code == (302 if role == "anonymous" else 200)

@@ -1,5 +1,6 @@
 """Reading a competition's data: what is public, and the ground truth."""
 
+from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
@@ -13,6 +14,24 @@ from posiboard.datasets.models import FloorPlan, Landmark, Logfile
 from posiboard_scoring.floormap import Calibration, FloorMap
 from posiboard_scoring.public_site import PublicSite
 from posiboard_scoring.track import Track
+
+NO_LANDMARKS = Track.of([], [], [], [])
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    """A logfile with the landmarks that count, or with none where the reader may not see them."""
+
+    logfile: Logfile
+    landmarks: Track
+
+    @property
+    def floors(self) -> list[int]:
+        return sorted(set(self.landmarks.floor.tolist()))
+
+    @property
+    def buildings(self) -> list[int]:
+        return [] if self.landmarks.building is None else sorted(set(self.landmarks.building.tolist()))
 
 
 def role_of(phase: Phase) -> Logfile.Role:

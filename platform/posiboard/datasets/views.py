@@ -13,6 +13,8 @@ from posiboard.core.refusals import NotAllowedError
 from posiboard.datasets.downloads import Download, public_downloads, zip_response
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.selectors import (
+    NO_LANDMARKS,
+    Surveyed,
     landmarks_by_logfile,
     may_download,
     open_roles,
@@ -21,29 +23,13 @@ from posiboard.datasets.selectors import (
     role_of,
 )
 from posiboard_scoring.submission.writing import template
-from posiboard_scoring.track import Track
 
 
 @dataclass(frozen=True)
-class Line:
+class Line(Surveyed):
     """A row of the dataset tables."""
 
     download: Download
-    logfile: Logfile
-    #: Only where they are public.
-    landmarks: Track | None
-
-    @property
-    def floors(self) -> list[int]:
-        return sorted(set(self.landmarks.floor.tolist())) if self.landmarks else []
-
-    @property
-    def buildings(self) -> list[int]:
-        return (
-            sorted(set(self.landmarks.building.tolist()))
-            if self.landmarks and self.landmarks.building is not None
-            else []
-        )
 
 
 @require_safe
@@ -56,7 +42,7 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
         shown if competition.truth_released else shown.exclude(role=Logfile.Role.EVALUATION)
     )
     lines = [
-        Line(each, each.source, landmarks.get(each.source.pk))
+        Line(each.source, landmarks.get(each.source.pk, NO_LANDMARKS), each)
         for each in downloads
         if isinstance(each.source, Logfile)
     ]

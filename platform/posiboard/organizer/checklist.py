@@ -3,6 +3,8 @@
 import hashlib
 from dataclasses import dataclass
 
+from django.db.models import Q
+
 from posiboard.competitions.models import Competition
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.selectors import role_of
@@ -58,9 +60,11 @@ class Unpublished:
     """The files that the next publishing takes."""
 
     def __init__(self, competition: Competition) -> None:
-        self.logfiles = list(competition.logfiles.filter(published=None).defer("fingerprint"))
-        self.plans = list(competition.floor_plans.filter(published=None))
-        self.attachments = list(competition.attachments.filter(published=None))
+        # An imported draft has files that were published on the site that it came from.
+        new = Q(published=None) if competition.published else Q()
+        self.logfiles = list(competition.logfiles.filter(new).defer("fingerprint"))
+        self.plans = list(competition.floor_plans.filter(new))
+        self.attachments = list(competition.attachments.filter(new))
 
     def __len__(self) -> int:
         return len(self.logfiles) + len(self.plans) + len(self.attachments)

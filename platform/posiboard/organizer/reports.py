@@ -9,7 +9,7 @@ import numpy as np
 from posiboard.competitions.models import Competition
 from posiboard.core.storage import open_stored
 from posiboard.datasets.models import Logfile
-from posiboard.datasets.selectors import landmarks_by_logfile
+from posiboard.datasets.selectors import NO_LANDMARKS, Surveyed, landmarks_by_logfile
 from posiboard.datasets.services.publishing import missing_truth
 from posiboard_scoring.logfile.coverage import LONGEST_WIFI_GAP
 from posiboard_scoring.logfile.findings import landmark_findings, shared_positions
@@ -21,20 +21,9 @@ _MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
-class Report:
-    logfile: Logfile
-    #: Those that count.
-    landmarks: Track
+class Report(Surveyed):
     #: The times of the hidden landmarks whose positions a public logfile also has.
     shared: list[float]
-
-    @property
-    def floors(self) -> list[int]:
-        return sorted(set(self.landmarks.floor.tolist()))
-
-    @property
-    def buildings(self) -> list[int]:
-        return [] if self.landmarks.building is None else sorted(set(self.landmarks.building.tolist()))
 
     @property
     def sensors(self) -> list[tuple[str, int, float | None]]:
@@ -59,9 +48,10 @@ class Report:
         if self.shared:
             times = "; ".join(f"at {time:.3f} s" for time in self.shared[:_MOST_NAMED])
             more = "; and more, marked in the table" if len(self.shared) > _MOST_NAMED else ""
+            have, them = ("has", "it") if len(self.shared) == 1 else ("have", "them")
             found.append(
-                f"{len(self.shared)} of {len(self.landmarks)} hidden landmarks have a position that a public "
-                f"logfile also has, so teams could guess them: {times}{more}."
+                f"{len(self.shared)} of {len(self.landmarks)} hidden landmarks {have} a position that "
+                f"a public logfile also has, so teams could guess {them}: {times}{more}."
             )
         if logfile.wifi_gaps:
             gaps = "; ".join(f"from {start:.0f} s to {end:.0f} s" for start, end in logfile.wifi_gaps)
@@ -82,7 +72,7 @@ def reports_on(competition: Competition, logfiles: Iterable[Logfile]) -> list[Re
     all_public = Track.of(*(np.concatenate([[], *(getattr(each, c) for each in public)]) for c in columns))
     reports = []
     for logfile in chosen:
-        landmarks = tracks.get(logfile.pk, all_public[:0])
+        landmarks = tracks.get(logfile.pk, NO_LANDMARKS)
         shared = shared_positions(landmarks, [all_public] if logfile.role == Logfile.Role.EVALUATION else [])
         reports.append(Report(logfile, landmarks, landmarks.time[shared].tolist()))
     return reports

@@ -83,7 +83,7 @@ def cdf_figure(board: Board, lines: TeamLines, *, coarse: bool = False) -> Figur
         xaxis=axis("Error with penalties (m)", range=[0, _cdf_width(named or board.baselines)]),
         yaxis=axis("Landmarks within that error (%)", range=[0, 101], dtick=25),
         shapes=[mark],
-        height=500,
+        height=480,
         showlegend=True,
     )
 
@@ -101,6 +101,7 @@ def _unnamed_curves(rows: Sequence[Row]) -> dict[str, Any]:
         "x": numbers(np.concatenate([np.append(_fifths(row.overall.error), np.nan) for row in rows])),
         "y": numbers(np.tile(np.append(_EVERY_FIFTH, np.nan), len(rows))),
         "line": {"color": FAINT, "width": 1},
+        "opacity": min(1, 10 / len(rows) ** 0.5),
         "hoverinfo": "skip",
         "legendrank": 2000,
     }

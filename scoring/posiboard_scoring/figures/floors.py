@@ -185,7 +185,7 @@ class Floors:
             "sizey": height,
             "sizing": "stretch",
             "layer": "below",
-            "opacity": 0.55,
+            "opacity": 0.4,
         }
 
 

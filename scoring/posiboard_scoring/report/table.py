@@ -30,11 +30,12 @@ def table_html(
 ) -> Markup:
     """`rows` are the teams to show, by default all. `sort_links` go by "rank", "team" and column keys."""
     columns = [column for column in table.columns if logfiles or column.logfile is None]
-    cells = [_Cells(table, column) for column in columns]
+    rows = table.teams if rows is None else rows
+    cells = [_Cells(table, column, rows) for column in columns]
     return render(
         "table.html",
         table=table,
-        sections={**table.sections, "team": table.teams if rows is None else rows},
+        sections={**table.sections, "team": rows},
         columns=columns,
         logfiles=table.logfiles if logfiles else [],
         cells=lambda row, kind, start, end=None: Markup(
@@ -51,9 +52,10 @@ def table_html(
 class _Cells:
     """The cells of one column. They hold only numbers, and a large table has too many for a template."""
 
-    def __init__(self, table: Table, column: Column) -> None:
+    def __init__(self, table: Table, column: Column, rows: Sequence[Json]) -> None:
+        """The shades span the rows in view, or the first page of a thousand teams would all have one."""
         self._table, self._column = table, column
-        values = table.standings[column] or [0.0]
+        values = sorted(value for row in rows if (value := column.value(row)) is not None) or [0.0]
         best_first = values[::-1] if column.higher_is_better else values
         # The last tenth is left out of the scale, or one lost team would give all the others one shade.
         self._best, self._poor = best_first[0], best_first[int(0.9 * (len(values) - 1))]
