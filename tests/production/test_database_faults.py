@@ -1,8 +1,10 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
 
+from posiboard.core import queue
 from tests.support.operating import query, shell
 from tests.support.running import Site, eventually
 from tests.support.walks import estimates_csv
@@ -36,11 +38,13 @@ def test_a_job_that_meets_a_restart_of_postgresql_is_done_at_no_cost(walks, post
         with walks.held_up(submission) as let_go, site.running("worker", "--bulk", 0):
             walks.wait_for("scoring", submission)
             assert crowd(site) == {200}
+            ((job,),) = query(site, "SELECT id FROM core_job WHERE status = 'running'")
             with getattr(postgresql, fault)(), ThreadPoolExecutor() as pool:
                 let_go()
                 health, refused = pool.submit(get, site, "/healthz"), walks.post(token)
                 assert (health.result().status_code, refused.status_code) == (503, 503)
                 assert "database is not answering" in refused.json()["errors"][0]
+                eventually(lambda: f"score {job} met an outage" in site.log.read_text())
             walks.wait_for("scored", behind)
             eventually(
                 lambda: query(site, "SELECT status, error FROM core_job") == [("running", "OperationalError")]
@@ -48,6 +52,21 @@ def test_a_job_that_meets_a_restart_of_postgresql_is_done_at_no_cost(walks, post
             assert walks.attempts() == [1]
             let_go()
             walks.wait_for("scored", submission, *(walks.upload(token) for _ in range(3)))
+
+
+def test_a_job_stays_with_its_worker_through_an_outage_longer_than_its_lease(walks, postgresql):
+    site = walks.site
+    with walks.each_scored_once():
+        submission = walks.upload()
+        with walks.held_up(submission) as let_go, site.running("worker", "--scoring", 2, "--bulk", 0):
+            walks.wait_for("scoring", submission)
+            with postgresql.stopped():
+                time.sleep(queue.LEASE.total_seconds() + 1)
+            eventually(lambda: query(site, "SELECT 1 FROM core_job WHERE due > now()"))
+            walks.wait_for("scored", walks.upload())
+            assert query(site, "SELECT status, attempts, error FROM core_job") == [("running", 1, "")]
+            let_go()
+            walks.wait_for("scored", submission)
 
 
 def test_no_request_fails_on_a_connection_from_before_a_restart(walks, postgresql):

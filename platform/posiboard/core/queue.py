@@ -51,6 +51,7 @@ class Attempt:
     @contextmanager
     def finishing(self) -> Iterator[None]:
         """The transaction for a job's results. It commits for one attempt only."""
+        _drop_old_connection()
         with transaction.atomic():
             if not self._row.delete()[0]:
                 raise LeaseLostError
@@ -76,12 +77,17 @@ class Attempt:
     def _release(self, error: str, *, delay: timedelta, excused: bool) -> None:
         """Waits out an outage of the database. Left to the sweep, that would count as an attempt."""
         while True:
-            if not connection.in_atomic_block:
-                close_old_connections()
+            _drop_old_connection()
             try:
                 return _release(self._row.select_for_update(), error, delay=delay, excused=excused)
             except _DATABASE_OUTAGES:
                 time.sleep(1)
+
+
+def _drop_old_connection() -> None:
+    """The database may have been restarted since a long job took its connection."""
+    if not connection.in_atomic_block:
+        close_old_connections()
 
 
 def log_failure(what: object, error: Exception) -> None:

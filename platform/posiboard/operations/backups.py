@@ -104,7 +104,9 @@ def _restore_files_and_rows(archive: ZipFile, keys: set[str], database: tables.D
         except (DataError, IntegrityError) as error:
             raise InputError(f"This database does not take the backup's rows: {error}") from error
     except (InputError, KeyboardInterrupt):
-        delete_stored(*added)
+        # Unless the rows are in after all, from this restore or from one that raced it.
+        if not tables.first_in_use():
+            delete_stored(*added)
         raise
 
 
