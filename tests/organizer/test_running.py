@@ -193,3 +193,12 @@ def test_a_team_is_told_by_mail_of_its_approval_and_then_of_announcements(desk, 
         (["one@example.org"], "Made-up walks: One is approved"),
         (["one@example.org"], "Made-up walks: Maps are up"),
     ]
+
+
+def test_under_ipin2023_a_submission_is_listed_with_the_score_that_the_board_gives_it(db, client):
+    desk = Desk(make_phase(preset="ipin2023"))
+    desk.logfile().landmarks.update(floor=3)
+    submit(make_team(desk.phase), desk.phase, 2.5)
+    [row] = client.get("/api/v1/competitions/walks/phases/final/leaderboard/").json()["rows"]
+    [listed] = desk.get("submissions").context["page"]
+    assert row["score"] == round(listed.score, 2) == 2.5

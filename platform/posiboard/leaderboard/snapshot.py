@@ -26,7 +26,6 @@ from posiboard_scoring.figures.board import ScoreAt, cdf_figure, heat_map_figure
 from posiboard_scoring.figures.style import Figure, TeamLines, team_lines
 from posiboard_scoring.intervals import Comparison, behind_score, compare, with_intervals
 from posiboard_scoring.ranking import Board, Entry, Row, build_board
-from posiboard_scoring.rules import Rules
 
 Made = TypeVar("Made")
 
@@ -55,7 +54,6 @@ class Profile(NamedTuple):
 class _Scored(NamedTuple):
     source: Source
     received: datetime
-    #: Of all its landmarks, pooled.
     score: float
 
 
@@ -181,10 +179,6 @@ def build_snapshot(phase: Phase, level: Disclosure) -> Snapshot:
     def entries(status: Team.Status) -> list[Entry]:
         return [entry for source, entry in loaded.items() if source.team_status == status]
 
-    def score_at(each: _Scored) -> ScoreAt:
-        score = each.score if rules.pooled else _best_logfile_score(loaded[each.source], rules)
-        return ScoreAt(each.received, each.source.team, round(score, decimals or 2))
-
     teams, baselines = entries(Team.Status.APPROVED), entries(Team.Status.BASELINE)
     board = build_board(teams, rules, baselines=baselines, score_decimals=score_decimals)
     shown = board_json(board, decimals=decimals, score_only=level == Disclosure.SCORE)
@@ -197,7 +191,11 @@ def build_snapshot(phase: Phase, level: Disclosure) -> Snapshot:
         # A team that was renamed a moment ago is on the board under its old name.
         lines={**team_lines(each.team for each in loaded), **lines_of(phase.competition)},
         profiles={each[0]: Profile(*each) for each in described.values_list(*Profile._fields)},
-        history=[score_at(each) for each in scored if each.source.team_status == Team.Status.APPROVED],
+        history=[
+            ScoreAt(each.received, each.source.team, round(each.score, decimals or 2))
+            for each in scored
+            if each.source.team_status == Team.Status.APPROVED
+        ],
         sources=frozenset(each.source for each in scored),
         begun=begun,
     )
@@ -226,7 +224,3 @@ def _load(scored: Sequence[_Scored]) -> dict[Source, Entry]:
         rows = Evaluation.objects.filter(pk__in=some).values_list("pk", "points", "submission_id")
         stored |= {pk: (unpack_errors(points), submission_id) for pk, points, submission_id in rows}
     return {each.source: Entry(each.source.team, *stored[each.source.evaluation_id]) for each in scored}
-
-
-def _best_logfile_score(entry: Entry, rules: Rules) -> float:
-    return min(points.score(rules) for points in entry.errors.values())

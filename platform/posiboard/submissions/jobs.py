@@ -39,8 +39,8 @@ def score(attempt: Attempt, evaluation_id: int) -> None:
     rules, truth = rules_and_truth(evaluation.revision_id)
     errors = evaluate(unpack_tracks(read_stored(submission.estimates_key)), truth, rules)
     if errors:
-        pooled = PointErrors.pool(errors.values())
-        evaluation.score, evaluation.mean = pooled.score(rules), pooled.mean
+        candidates = [PointErrors.pool(errors.values())] if rules.pooled else errors.values()
+        evaluation.score, evaluation.mean = min((each.score(rules), each.mean) for each in candidates)
     evaluation.points, evaluation.scored = pack_errors(errors), timezone.now()
     with attempt.finishing():
         lock(submission.phase)

@@ -82,7 +82,7 @@ class Evaluation(models.Model):
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="evaluations")
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="evaluations")
     scored = models.DateTimeField(null=True, blank=True)
-    #: Of all its landmarks, pooled.
+    #: As the board would show them: of all its landmarks or of its best logfile, as the rules say.
     score = models.FloatField(null=True, blank=True)
     mean = models.FloatField(null=True, blank=True)
     points = models.BinaryField(default=b"")
