@@ -77,7 +77,8 @@ class Task:
     def times(self, logfile: Recording) -> Floats:
         """When estimates are due: at the pace, over the logfile's whole span."""
         first, last = np.divide(logfile.span, self.pace)
-        return np.round(np.arange(np.floor(first), np.ceil(last) + 1, dtype=np.float64) * self.pace, 6)
+        ticks = np.arange(np.floor(first), np.ceil(last) + 1)
+        return np.round(ticks * self.pace, 6).astype(np.float64)
 
     def estimates(self, logfile: Recording, positions: LocalTrack) -> Track:
         """What a method returns for a logfile, from positions at any times."""
