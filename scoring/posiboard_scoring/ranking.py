@@ -102,7 +102,7 @@ def _fuse(fusion: str, rows: Sequence[Row], rules: Rules) -> Row:
     sources = {}
     for name in sorted({name for row in rows for name in row.logfiles}):
         candidates = (row.sources[name] for row in rows if name in row.sources)
-        sources[name] = min(candidates, key=lambda entry: order(entry.errors[name]))  # noqa: B023
+        sources[name] = min(candidates, key=lambda entry: order(entry.errors[name]))
     logfiles = {name: entry.errors[name] for name, entry in sources.items()}
     overall = PointErrors.pool(logfiles.values())
     return Row(FUSION_TITLES[fusion], overall.score(rules), overall, logfiles, sources)

@@ -24,10 +24,13 @@ class Stage:
     def __init__(self, folder):
         self.folder = folder
         self.seed = secrets.randbelow(1_000_000)
-        self.bundle = cache(self._bundle)
+        self._simulated = cache(self._simulate)
 
-    def _bundle(self, times=1, inertial_rate=0):
+    def bundle(self, times=1, inertial_rate=0):
         """The evaluation set of IPIN 2016, that many times over."""
+        return self._simulated(times, inertial_rate)
+
+    def _simulate(self, times, inertial_rate):
         scenario = replace(
             IPIN2016_SIZE,
             seed=self.seed,

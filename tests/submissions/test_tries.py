@@ -108,7 +108,7 @@ def test_ten_parallel_uploads_of_one_file_are_one_submission():
 
 
 @pytest.mark.django_db(transaction=True)
-def test_large_uploads_are_read_one_at_a_time(monkeypatch):
+def test_uploads_are_read_one_at_a_time(monkeypatch):
     phase, read, reading, most = make_phase(), submitting.read_submission, [], []
 
     def watched(*arguments, **options):
@@ -119,6 +119,5 @@ def test_large_uploads_are_read_one_at_a_time(monkeypatch):
         return read(*arguments, **options)
 
     monkeypatch.setattr(submitting, "read_submission", watched)
-    monkeypatch.setattr(submitting, "_LARGE", 1000)
     race(make_team(phase), phase, [estimates_csv(metres) for metres in range(3)])
     assert most == [1, 1, 1]

@@ -7,8 +7,6 @@ from datetime import timedelta
 
 from django.test import Client
 from django.utils import timezone
-from posiboard.datasets.services.logfiles import receive_logfiles
-from posiboard.datasets.services.publishing import publish
 
 from posiboard.accounts.models import User
 from posiboard.competitions.models import Team
@@ -16,6 +14,8 @@ from posiboard.competitions.services import setup, teams
 from posiboard.core import queue
 from posiboard.core.models import Lane
 from posiboard.datasets.files import Incoming
+from posiboard.datasets.services.logfiles import receive_logfiles
+from posiboard.datasets.services.publishing import publish
 from posiboard.submissions.services import submitting
 from posiboard_scoring.submission.reading import Upload
 from tests.support.walks import estimates_csv, logfile_text

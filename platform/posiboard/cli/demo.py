@@ -1,11 +1,9 @@
-import multiprocessing
 import os
-from concurrent.futures import ProcessPoolExecutor
 
 import click
 
-from posiboard.cli.serve import claim_address, port_option, run_site
-from posiboard.cli.site import load_site, open_site
+from posiboard.cli.serve import Prepared, claim_address, port_option, run_site
+from posiboard.cli.site import open_site
 from posiboard.data_folder import data_folder
 
 _HOST = "127.0.0.1"
@@ -23,23 +21,17 @@ def demo_command(port: int) -> None:
     os.environ["POSIBOARD_DATA_DIR"] = str(home / "demo")
     claim_address(_HOST, port)
     click.echo("Preparing the simulated competition...")
-    # In a process of its own, so that the memory it takes is given back.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        welcome = pool.submit(_prepare).result()
-    load_site()
-    click.echo(welcome)
-    run_site(_HOST, port)
+    run_site(_prepare, _HOST, port)
 
 
-def _prepare() -> str:
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
+def _prepare() -> Prepared:
     with open_site():
         from django.conf import settings
 
         from posiboard.demo import populate
 
         populate.populate()
-        return f"""
+        welcome = f"""
 The demo is at {settings.SITE_URL}/competitions/{populate.SLUG}/final/leaderboard/
 All its walks are simulated. Sign in at {settings.SITE_URL}/accounts/login/
 
@@ -51,3 +43,4 @@ For the team's commands:
   export POSIBOARD_URL={settings.SITE_URL} POSIBOARD_TOKEN={populate.fresh_token()}
 
 Ctrl+C stops it. To start afresh, delete {settings.DATA_DIR}"""
+        return Prepared.of_site(welcome)

@@ -20,6 +20,14 @@ _PAUSES = (0, 1, 2, 4, 8, 15)
 _SOON_SECONDS = 15
 
 
+def keep_children_small() -> None:
+    """Under the interpreter lock, numeric thread pools and a heap for each thread only cost memory."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
+    # The buffers of an upload then go back to the system, where glibc would keep them.
+    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", "262144")
+
+
 def exit_with_parent() -> None:
     parent = multiprocessing.parent_process()
 
@@ -35,7 +43,6 @@ def run_worker(lane: str, name: str) -> None:
     # Ctrl+C reaches the whole family, and it is for the parent to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     exit_with_parent()
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
     load_site()
     from posiboard.core.worker import Worker
 
@@ -44,7 +51,6 @@ def run_worker(lane: str, name: str) -> None:
 
 def load_web_application() -> Callable[..., Any]:
     exit_with_parent()
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
     load_site()
     from django.urls import get_resolver
 

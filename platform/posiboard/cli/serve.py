@@ -1,15 +1,31 @@
 import multiprocessing
 import os
 import socket
-from typing import Any
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any, NamedTuple, Self
 
 import click
 
-from posiboard.cli.processes import Workers, load_web_application
+from posiboard.cli.processes import Workers, exit_with_parent, keep_children_small, load_web_application
 from posiboard.cli.site import open_site
 
 port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
 host_option = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+
+
+class Prepared(NamedTuple):
+    welcome: str
+    #: Those whose workers run beside the web server.
+    lanes: list[str]
+
+    @classmethod
+    def of_site(cls, welcome: str) -> Self:
+        from django.conf import settings
+
+        from posiboard.core.models import Lane
+
+        return cls(welcome, [] if settings.BROKER_URL else Lane.values)
 
 
 @click.command("serve")
@@ -19,6 +35,10 @@ host_option = click.option("--host", default="127.0.0.1", show_default=True, hel
 def serve_command(port: int, host: str, processes: int) -> None:
     """Run the site and, when no broker is set, its workers."""
     claim_address(host, port)
+    run_site(_prepare, host, port, processes)
+
+
+def _prepare() -> Prepared:
     with open_site():
         from django.conf import settings
 
@@ -29,10 +49,10 @@ def serve_command(port: int, host: str, processes: int) -> None:
                 "POSIBOARD_URL starts with https://, so a TLS proxy must stand before this site. "
                 "Give that proxy's address in POSIBOARD_TRUSTED_PROXIES, as in 127.0.0.1."
             )
-        click.echo(f"Posiboard is at {settings.SITE_URL}/ and keeps its data in {settings.DATA_DIR}")
+        welcome = f"Posiboard is at {settings.SITE_URL}/ and keeps its data in {settings.DATA_DIR}"
         if link := setup_link():
-            click.echo(f"Create the first organizer here; the link works once:\n{link}")
-    run_site(host, port, processes)
+            welcome += f"\nCreate the first organizer here; the link works once:\n{link}"
+        return Prepared.of_site(welcome)
 
 
 def claim_address(host: str, port: int) -> None:
@@ -47,12 +67,13 @@ def claim_address(host: str, port: int) -> None:
     os.environ["POSIBOARD_URL"] = os.environ.get("POSIBOARD_URL") or f"http://{name}:{port}"
 
 
-def run_site(host: str, port: int, processes: int = 1) -> None:
-    from django.conf import settings
-
-    from posiboard.core.models import Lane
-
-    with Workers([] if settings.BROKER_URL else Lane.values):
+def run_site(prepare: Callable[[], Prepared], host: str, port: int, processes: int = 1) -> None:
+    """`prepare` runs in a process of its own, so that this one, which only keeps watch, stays small."""
+    keep_children_small()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=exit_with_parent) as pool:
+        prepared = pool.submit(prepare).result()
+    click.echo(prepared.welcome)
+    with Workers(prepared.lanes):
         web_server(host, port, processes).serve(target_loader=load_web_application, wrap_loader=False)
 
 

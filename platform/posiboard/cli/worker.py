@@ -2,7 +2,7 @@ import socket
 
 import click
 
-from posiboard.cli.processes import Workers, stop_signal
+from posiboard.cli.processes import Workers, keep_children_small, stop_signal
 from posiboard.cli.site import open_site
 
 
@@ -34,6 +34,7 @@ def worker_command(scoring: int, bulk: int, check: bool) -> None:
         from posiboard.core.models import Lane
 
     stop = stop_signal()
+    keep_children_small()
     with Workers([Lane.SCORING.value] * scoring + [Lane.BULK.value] * bulk):
         click.echo(f"Workers are starting: {scoring} for scoring and {bulk} for long jobs.")
         stop.wait()

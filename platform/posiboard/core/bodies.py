@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from datetime import datetime
+from datetime import datetime, timedelta
 from tempfile import SpooledTemporaryFile
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -12,6 +12,8 @@ from django.core.handlers.wsgi import LimitedStream
 from django.http import HttpRequest
 from django.utils import timezone
 
+#: How long the request waited, unread, for a busy server.
+KEPT_WAITING = "posiboard.kept_waiting"
 _ARRIVED = "posiboard.arrived"
 _CHUNK = 1 << 18
 _LINGER_SECONDS = 30
@@ -40,9 +42,10 @@ def was_cut_short(request: HttpRequest) -> bool:
 
 
 def time_of_arrival(request: HttpRequest) -> datetime:
-    """When the last byte of a parsed request came, whatever it has waited for since."""
+    """When the last byte of a parsed request came, leaving out any wait that was the server's doing."""
     arrived: datetime = request.META.get(_ARRIVED) or timezone.now()
-    return arrived
+    waited: timedelta = request.META.get(KEPT_WAITING, timedelta())
+    return arrived - waited
 
 
 class _Timed:

@@ -5,15 +5,17 @@ of downloads would stop the site. So there are many threads, and they take turns
 """
 
 import threading
+import time
 from collections import deque
 from collections.abc import Iterable
+from datetime import timedelta
 from functools import cache
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.db import connection
 
-from posiboard.core.bodies import is_chunked
+from posiboard.core.bodies import KEPT_WAITING, is_chunked
 
 #: In each web process. The pool of database connections is a little larger than the turns.
 THREADS, TURNS = 64, 8
@@ -96,7 +98,9 @@ def taking_turns(application: WSGIApplication) -> WSGIApplication:
         body = _Body(stream, length, turns)
         if length > _SMALL_BODY:
             environ["wsgi.input"] = body
+        asked = time.monotonic()
         turns.take()
+        environ[KEPT_WAITING] = timedelta(seconds=time.monotonic() - asked)
         try:
             reply = application(environ, start_response)
             # Django would keep the connection until the client has the whole reply.

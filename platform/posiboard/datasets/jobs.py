@@ -1,4 +1,3 @@
-
 from django.db import transaction
 
 from posiboard.competitions.services.records import lock

@@ -19,6 +19,7 @@ from posiboard.data_folder import kept_secret
 from posiboard.datasets.selectors import role_of
 from posiboard.submissions.services import baselines, submitting
 from posiboard_baselines.loading import load_task
+from posiboard_baselines.registry import METHODS
 from posiboard_baselines.run import run_method
 from posiboard_baselines.simulator.bundle import Scenario, simulate_bundle
 from posiboard_baselines.task import Task
@@ -31,8 +32,6 @@ MEMBER = "team@example.org"
 _SCENARIO = Scenario(slug=SLUG, validation_walks=2, inertial_rate=25)
 _DAY = timedelta(days=1)
 _TOKEN_LABEL = "Printed by the demo"
-#: An organizer can run the others from the Results page.
-_BASELINES = ("knn", "multisensor")
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ def populate() -> None:
         ]
         for phase in competition.phases.all():
             _submit_runs(phase, entered, load_task(folder / "training", folder / role_of(phase), None))
-    for method in _BASELINES:
+    for method in METHODS:
         baselines.add_baseline(competition.phases.get(kind=Phase.Kind.FINAL), organizer, method)
 
 

@@ -1,9 +1,9 @@
 """Drafts, which spare a second upload between the check and the confirmation, and the site's first steps."""
 
+from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
-from django.utils import timezone
 
 from posiboard.accounts.first_organizer import create_operator
 from posiboard.accounts.models import User
@@ -27,9 +27,10 @@ def keep_draft(person: User, phase: Phase, file: Upload) -> Draft:
             return Draft.objects.create(user=person, phase=phase, file_name=name, file_key=keys[0])
 
 
-def submit_draft(person: User, team: Team, phase: Phase, draft_id: UUID) -> tuple[Submission, bool]:
-    """The time of receipt is now. The draft stays, so that a second click finds the same submission."""
-    received = timezone.now()
+def submit_draft(
+    person: User, team: Team, phase: Phase, draft_id: UUID, received: datetime
+) -> tuple[Submission, bool]:
+    """It is received with its confirmation. The draft stays, so that a second click finds the same one."""
     draft = person.drafts.filter(phase=phase, pk=draft_id).first()
     if draft is None:
         raise ConflictError("That file is no longer waiting, and no try is spent. Choose it again.")

@@ -16,6 +16,7 @@ from django.views.decorators.http import require_POST, require_safe
 from posiboard.accounts.views import person
 from posiboard.competitions.access import get_own_team, get_phase
 from posiboard.competitions.models import Phase, Team
+from posiboard.core.bodies import time_of_arrival
 from posiboard.core.middleware import accepts_up_to
 from posiboard.core.refusals import status_of
 from posiboard.datasets.selectors import maps_for
@@ -56,7 +57,7 @@ def confirm(request: HttpRequest, slug: str, phase: str, draft_id: UUID) -> Http
     found = get_phase(request.user, slug, phase)
     team = get_own_team(request.user, found.competition)
     try:
-        submission, is_new = submit_draft(person(request), team, found, draft_id)
+        submission, is_new = submit_draft(person(request), team, found, draft_id, time_of_arrival(request))
     except InputError as error:
         return dashboard_page(request, team, found, status=status_of(error), causes=error.messages)
     if is_new:

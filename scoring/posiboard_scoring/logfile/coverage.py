@@ -4,7 +4,6 @@ import numpy as np
 
 from posiboard_scoring.logfile.blocks import Block
 from posiboard_scoring.logfile.contents import span_of
-from posiboard_scoring.logfile.frames import sensor_frame
 from posiboard_scoring.logfile.layouts import DIALECTS
 from posiboard_scoring.public_site import Span
 
@@ -26,6 +25,9 @@ class Coverage:
         stretches = np.split(scans, np.flatnonzero(np.diff(scans) > LONGEST_WIFI_GAP) + 1)
         self._scanned += [(float(each[0]), float(each[-1])) for each in stretches if len(each)]
         if np.isin(block.layouts, DIALECTS["GNSS"]).any():
+            # It loads pandas, which is a third of the memory of a process that otherwise never needs it.
+            from posiboard_scoring.logfile.frames import sensor_frame
+
             fixes = sensor_frame([block], "GNSS")[["latitude", "longitude"]].to_numpy()
             fixes = fixes[fixes.any(axis=1) & (np.abs(fixes) <= (90, 180)).all(axis=1)]
             self._fixes += fixes[:: len(fixes) // _FIXES_FROM_A_BLOCK + 1].tolist()

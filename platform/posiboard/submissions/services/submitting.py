@@ -3,7 +3,6 @@
 import hashlib
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from datetime import datetime
 
 from django.conf import settings
@@ -24,11 +23,9 @@ from posiboard.submissions.tries import Tries, require_tries, tries_of
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.submission.one_file import as_one_file
 from posiboard_scoring.submission.reading import Checked, Upload, read_submission
-from posiboard_scoring.submission.uploads import unpack
 
-#: Reading takes several times a file's size in memory, so a process reads larger ones one at a time.
-_LARGE = 10_000_000
-_reading_a_large_one = threading.Lock()
+#: Reading takes several times a file's size in memory, and the interpreter lock lets no two overlap anyway.
+_reading = threading.Lock()
 
 
 def require_entry(team: Team, phase: Phase, at: datetime) -> None:
@@ -156,6 +153,5 @@ def _read(phase: Phase, uploads: Sequence[Upload]) -> Checked:
     if not site.spans:
         raise NotAllowedError("This phase has no published logfiles yet.")
     rules, limit = phase.competition.rules, settings.SUBMISSION_LIMIT
-    is_large = sum(len(file.data) for file in unpack(uploads, limit)) > _LARGE
-    with _reading_a_large_one if is_large else nullcontext():
+    with _reading:
         return read_submission(uploads, site, rules, limit=limit)
