@@ -13,17 +13,28 @@ class ResultsVersions:
         self._shared = connections.create_connection(DEFAULT_DB_ALIAS)
         self._shared.inc_thread_sharing()
         self._turn = threading.Lock()
+        self._queries_begun = 0
+        #: The number of the latest query on the shared connection, its phase, and what it found.
+        self._latest: tuple[int, int, int | None] = (0, 0, None)
 
     def of(self, phase_id: int) -> int | None:
         own = connections[DEFAULT_DB_ALIAS]
         if own.connection is not None or own.vendor == "sqlite":
             return _ask(own, phase_id)
+        begun_before = self._queries_begun
         with self._turn:
+            # A query that began after this reader came is as fresh as one of its own would be.
+            number, phase, version = self._latest
+            if number > begun_before and phase == phase_id:
+                return version
+            self._queries_begun += 1
             try:
-                return _ask(self._shared, phase_id)
+                version = _ask(self._shared, phase_id)
             except Error:
                 self._shared.close()
                 raise
+            self._latest = (self._queries_begun, phase_id, version)
+            return version
 
 
 def _ask(connection: BaseDatabaseWrapper, phase_id: int) -> int | None:

@@ -46,6 +46,14 @@ class Block:
         lines: list[bytes] = self.readings[self.layouts == place].tolist()
         return lines
 
+    def gnss_fixes(self) -> Floats:
+        """Rows of latitude and longitude, without pandas: scoring reads the values of no other sensor."""
+        (place,) = DIALECTS["GNSS"]
+        fields = (line.replace(b",", b".").split(b";", 5)[3:5] for line in self.of_layout(place))
+        return np.array([(float(latitude), float(longitude)) for latitude, longitude in fields]).reshape(
+            -1, 2
+        )
+
     def of_kind(self, kind: Kind) -> list[tuple[int, Piece]]:
         return [(line, piece) for line, piece in self.others if piece.kind is kind]
 

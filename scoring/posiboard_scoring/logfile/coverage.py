@@ -24,13 +24,9 @@ class Coverage:
         scans = np.unique(block.times[np.isin(block.layouts, DIALECTS["WIFI"])])
         stretches = np.split(scans, np.flatnonzero(np.diff(scans) > LONGEST_WIFI_GAP) + 1)
         self._scanned += [(float(each[0]), float(each[-1])) for each in stretches if len(each)]
-        if np.isin(block.layouts, DIALECTS["GNSS"]).any():
-            # It loads pandas, which is a third of the memory of a process that otherwise never needs it.
-            from posiboard_scoring.logfile.frames import sensor_frame
-
-            fixes = sensor_frame([block], "GNSS")[["latitude", "longitude"]].to_numpy()
-            fixes = fixes[fixes.any(axis=1) & (np.abs(fixes) <= (90, 180)).all(axis=1)]
-            self._fixes += fixes[:: len(fixes) // _FIXES_FROM_A_BLOCK + 1].tolist()
+        fixes = block.gnss_fixes()
+        fixes = fixes[fixes.any(axis=1) & (np.abs(fixes) <= (90, 180)).all(axis=1)]
+        self._fixes += fixes[:: len(fixes) // _FIXES_FROM_A_BLOCK + 1].tolist()
 
     @property
     def span(self) -> Span | None:
