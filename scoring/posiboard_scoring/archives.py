@@ -1,4 +1,4 @@
-"""Opens and lists ZIP files that came from outside."""
+"""Lists folders and ZIP files that came from outside, without what no one meant to put in them."""
 
 import re
 import struct
@@ -23,6 +23,12 @@ _SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "__pycache__"
 def is_junk(path: str) -> bool:
     """Whether a relative path is hidden, or was left by a file manager or an open spreadsheet."""
     return any(part.startswith((".", "~$")) or part.lower() in _SYSTEM_NAMES for part in path.split("/"))
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """The files in and below a folder that are not junk, in no order."""
+    found = (path for path in folder.rglob("*") if path.is_file())
+    return (path for path in found if not is_junk(path.relative_to(folder).as_posix()))
 
 
 @contextmanager

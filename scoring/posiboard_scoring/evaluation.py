@@ -97,6 +97,14 @@ def point_errors(estimates: Track, landmarks: Track, rules: Rules) -> PointError
 def evaluate(estimates: Tracks, truth: Tracks, rules: Rules) -> dict[str, PointErrors]:
     """The point errors of each logfile that has both estimates and landmarks, in the order of `truth`."""
     scored = {name: landmarks for name, landmarks in truth.items() if len(landmarks)}
+    given = [name for name in scored if len(estimates.get(name, ()))]
     if rules.pooled:
-        raise_if_any(f"{name} has no estimates" for name in scored if name not in estimates)
-    return {name: point_errors(estimates[name], scored[name], rules) for name in scored if name in estimates}
+        raise_if_any(f"{name} has no estimates" for name in scored if name not in given)
+    errors = {name: point_errors(estimates[name], scored[name], rules) for name in given}
+    # Tracks from memory have passed no format check, and a percentile would sort NaN out of sight.
+    raise_if_any(
+        f"{name} has an estimate that is NaN, or not in degrees"
+        for name, points in errors.items()
+        if not points.error.min() >= 0
+    )
+    return errors

@@ -44,8 +44,8 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:40] + "...")
 
 
-def listed(items: Sequence[object], most: int = 20) -> str:
-    shown = ", ".join(map(str, items[:most]))
+def listed(items: Sequence[object], most: int = 20, separator: str = ", ") -> str:
+    shown = separator.join(map(str, items[:most]))
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 

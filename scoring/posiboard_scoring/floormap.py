@@ -10,12 +10,14 @@ from pathlib import Path, PureWindowsPath
 from typing import Self
 
 import numpy as np
-from charset_normalizer import from_bytes
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from posiboard_scoring.archives import files_under
 from posiboard_scoring.errors import InputError, Problem, TooLargeError, raise_if_any
+from posiboard_scoring.findings import quoted, size_in_words
 from posiboard_scoring.geodesy import LocalFrame
+from posiboard_scoring.text import decode
 from posiboard_scoring.track import Floats
 
 MOST_PIXELS = 64_000_000
@@ -82,10 +84,9 @@ def read_calibrations(data: bytes, name: str) -> list[Calibration]:
 
 def _rows(data: bytes, name: str) -> list[tuple[int, str]]:
     if len(data) > MOST_CALIBRATION_BYTES:
-        raise TooLargeError(
-            Problem(f"A calibration may have at most {MOST_CALIBRATION_BYTES:,} bytes.", name)
-        )
-    text = str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best() or "")
+        limit = size_in_words(MOST_CALIBRATION_BYTES)
+        raise TooLargeError(Problem(f"A calibration may have at most {limit}.", name))
+    text = decode(data) or ""
     lines = (_BEFORE_COMMENT.findall(line)[0].strip() for line in text.splitlines())
     # A spreadsheet quotes a comment that has a comma in it.
     return [
@@ -99,7 +100,7 @@ def _unquoted(name: str) -> str:
     return name[1:-1].replace('""', '"') if re.fullmatch(_QUOTED, name) else name
 
 
-def _quoted(cell: object) -> str:
+def _cell(cell: object) -> str:
     is_plain = not isinstance(cell, str) or re.fullmatch(r"[\w-]+\.(?i:png|jpe?g)", cell)
     return str(cell) if is_plain else '"' + str(cell).replace('"', '""') + '"'
 
@@ -120,9 +121,9 @@ def _numbers(text: str, meaning: str, floors: int) -> list[float]:
         except ValueError:
             value = math.nan
         if not math.isfinite(value):
-            raise ValueError(f"The {meaning} {cell[:40]!r} is not a number.")
+            raise ValueError(f"The {meaning} {quoted(cell)} is not a number.")
         if meaning in ("floor", "building") and not (value.is_integer() and abs(value) < 1e9):
-            raise ValueError(f"The {meaning} {cell[:40]!r} is not a whole number.")
+            raise ValueError(f"The {meaning} {quoted(cell)} is not a whole number.")
         values.append(value)
     return values
 
@@ -130,7 +131,7 @@ def _numbers(text: str, meaning: str, floors: int) -> list[float]:
 def format_calibrations(calibrations: Iterable[Calibration]) -> str:
     """The text of a .cal file."""
     rows = zip(*map(astuple, calibrations), strict=True)
-    lines = [f"% Rows: {', '.join(_ROWS)}", *("\t".join(map(_quoted, row)) for row in rows)]
+    lines = [f"% Rows: {', '.join(_ROWS)}", *("\t".join(map(_cell, row)) for row in rows)]
     return "\n".join(lines) + "\n"
 
 
@@ -200,12 +201,7 @@ def read_floor_maps(folder: Path) -> list[FloorMap]:
     """The floors of every .cal file in a folder and its subfolders, each with the image beside it."""
     if not folder.is_dir():
         raise InputError(Problem("There is no such folder.", str(folder)))
-    files = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-    ]
+    files = sorted(files_under(folder))
     by_name = {(path.parent, _comparable(path.name)): path for path in files}
     maps, problems = [], list[Problem]()
     for path in (path for path in files if path.suffix.lower() == ".cal"):

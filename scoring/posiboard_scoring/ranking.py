@@ -40,10 +40,6 @@ class Board:
     fusions: Mapping[str, Row]
     baselines: Sequence[Row]
 
-    @property
-    def logfiles(self) -> list[str]:
-        return sorted({name for row in (*self.rows, *self.baselines) for name in row.logfiles})
-
 
 FUSION_TITLES = {"best_xy": "Best XY", "best_floor": "Best Floor"}
 _FUSION_ORDERS: dict[str, Callable[[PointErrors], tuple[float, ...]]] = {

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from charset_normalizer import from_bytes
-
 from posiboard_scoring.column_names import column_named, is_evaal_header, is_numbering, names_columns
 from posiboard_scoring.errors import InputError, Problem, TooLargeError
+from posiboard_scoring.text import decode
 
 MAX_LINES = 3_000_000
 MAX_LINE_LENGTH = 100_000
@@ -22,9 +21,6 @@ SPACES = " "
 #: EvaalAPI writes commas between fields, and either mark inside a position.
 EVAAL = ",;"
 _SEPARATORS = (",", ";", "\t", "|", SPACES)
-#: Text that is not Unicode is taken for Western: whatever it is, digits and separators come out the same.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
-
 #: A spreadsheet's error values, such as `#DIV/0!`, begin no comment.
 _COMMENT = re.compile(r"\s*(?:%|//|#(?!N/A|[A-Z/0]{3,9}[!?]))")
 _FILLED_LINE = re.compile(r"[^\s,;\"][^\n]*")
@@ -167,12 +163,8 @@ def _text(data: bytes, name: str) -> str:
     for signature, what in _OTHER_FORMATS.items():
         if re.match(signature, data, re.DOTALL):
             raise NotATableError(Problem(f"is {what}", name))
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if decoded is None:
+    if (text := decode(data)) is None:
         raise NotATableError(Problem("is not a text file; save it as CSV", name))
-    text = str(decoded)
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if _SENSOR_LINE.search(text, 0, 20_000):
         raise NotATableError(Problem("is a sensor logfile, not a table of positions", name))
     # Files that were joined keep their byte order marks, and `copy` ends its work with Ctrl-Z.

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from posiboard_scoring import archives
+from posiboard_scoring.archives import files_under
 from posiboard_scoring.column_names import HEADINGS
 from posiboard_scoring.errors import InputError, Problem, raise_if_any
 from posiboard_scoring.findings import Findings, listed
-from posiboard_scoring.logfile.reader import Logfile, logfile_paths, read_logfile
+from posiboard_scoring.logfile.reader import Logfile, logfile_name, logfile_paths, read_logfile
 from posiboard_scoring.public_site import Place, PublicSite, Span, sample_places
 from posiboard_scoring.table_rows import Layout, check_degrees, named_layout, read_rows, unnamed_columns
 from posiboard_scoring.tables import Table, check_line_count, find_table
@@ -20,7 +20,6 @@ from posiboard_scoring.track import Track
 
 _IPIN_COLUMNS = ("time", "longitude", "latitude", "floor")
 _TRUTH_FILE = re.compile(r"GT_(.+?)(?:\.txt|\.log)?(?:\.csv)+", re.IGNORECASE)
-_LOGFILE_EXTENSION = re.compile(r"\.(?:txt|log)$", re.IGNORECASE)
 _PLACEHOLDERS = "the positions of its POSI lines are not filled in: they are zeros, as the app writes them"
 _PLACEHOLDER = "the position is not filled in: it is 0,0, as the app writes it"
 
@@ -50,7 +49,7 @@ def _read_tracks(data: bytes, name: str) -> dict[str, Track]:
     findings.raise_if_any()
     if "logfile" not in columns:
         return {"": Track.of(**columns)}
-    labels = np.array([_LOGFILE_EXTENSION.sub("", label.strip()) for label in rows.labels], dtype=object)
+    labels = np.array([logfile_name(label.strip()) for label in rows.labels], dtype=object)
     of_row = labels[columns.pop("logfile").astype(np.int64)]
     rows_of: dict[str, list[int]] = {}
     for row, label in enumerate(of_row):
@@ -124,14 +123,6 @@ def load_site(logfiles: str | PathLike[str], train: str | PathLike[str] | None =
     return found.public_site(train)
 
 
-def gnss_places(logfile: Logfile) -> tuple[Place, ...]:
-    """A small sample of a logfile's GNSS fixes."""
-    if "GNSS" not in logfile:
-        return ()
-    fixes = logfile["GNSS"]
-    return sample_places(zip(fixes["latitude"].tolist(), fixes["longitude"].tolist(), strict=True))
-
-
 class _Folder:
     """Reads the logfiles and ground-truth files at a path, one at a time."""
 
@@ -166,11 +157,10 @@ class _Folder:
 
     def _tables_beside(self, path: Path) -> dict[str, Path]:
         """By their logfile's name, in lower case."""
-        folder, files = (path, path.rglob("*")) if path.is_dir() else (path.parent, path.parent.iterdir())
+        files = files_under(path) if path.is_dir() else path.parent.iterdir()
         tables: dict[str, Path] = {}
         for file in sorted(files):
-            name = truth_logfile_name(file.name)
-            if name is None or archives.is_junk(file.relative_to(folder).as_posix()):
+            if (name := truth_logfile_name(file.name)) is None:
                 continue
             if (other := tables.setdefault(name.casefold(), file)) != file:
                 self.problems.append(Problem(f"two files give the truth of {name}: {other} and {file}"))
@@ -189,7 +179,7 @@ class _Folder:
             self.problems.append(Problem(f"two logfiles are named {name}; give the folder of one set"))
             return
         self.spans[name] = logfile.span
-        self.places += gnss_places(logfile)
+        self.places += sample_places(logfile.gnss_fixes())
         if self._with_landmarks and table is not None:
             self._add_table(name, table)
         elif self._with_landmarks:

@@ -111,3 +111,15 @@ def test_rules_describe_their_changed_numbers():
     assert rules_named("ipin2023", percentile=90, floor_penalty=4).describe() == (
         "ipin2023: percentile 90 of the errors of one logfile; 4 m for each wrong floor"
     )
+
+
+@pytest.mark.parametrize("latitude", [math.nan, 140])
+def test_a_track_in_memory_with_an_estimate_that_is_no_position_gets_no_score(latitude):
+    truth = {"walk": Track.of(range(8), 40, -3, 0)}
+    with pytest.raises(InputError, match="walk has an estimate that is NaN, or not in degrees"):
+        evaluate({"walk": Track.of(range(8), [latitude, *[40] * 7], -3, 0)}, truth, IPIN2016)
+
+
+def test_an_empty_track_counts_as_a_missing_one():
+    with pytest.raises(InputError, match="walk has no estimates"):
+        evaluate({"walk": Track.of([], 40, -3, 0)}, {"walk": Track.of([1], 40, -3, 0)}, IPIN2016)

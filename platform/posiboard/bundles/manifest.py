@@ -9,11 +9,11 @@ from datetime import date, datetime
 from typing import Any
 
 import tomli_w
-from charset_normalizer import from_bytes
 
 from posiboard.competitions.models import Competition, Phase
 from posiboard_scoring.errors import InputError, Problem, raise_if_any
 from posiboard_scoring.rules import ADJUSTABLE, PRESETS
+from posiboard_scoring.text import decode
 
 NAME = "competition.toml"
 
@@ -65,9 +65,9 @@ class Manifest:
 
 
 def read_manifest(data: bytes) -> Manifest:
-    text = str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best() or "")
+    text = decode(data) or ""
     try:
-        document = tomllib.loads("\n".join(re.split(r"\r\n?|\n", text)))
+        document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = ' Quotes must be straight ("), not curly.' if re.search(r"=\s*[\u2018-\u201e]", text) else ""
         raise InputError(Problem(f"It is not valid TOML: {error}.{hint}", NAME)) from None

@@ -12,7 +12,7 @@ from posiboard.datasets.models import Logfile
 from posiboard.datasets.selectors import NO_LANDMARKS, Surveyed, landmarks_by_logfile
 from posiboard.datasets.services.publishing import missing_truth
 from posiboard_scoring.logfile.coverage import LONGEST_WIFI_GAP
-from posiboard_scoring.logfile.findings import landmark_findings, shared_positions
+from posiboard_scoring.logfile.plausibility import landmark_findings, shared_positions
 from posiboard_scoring.track import Track
 
 _PREVIEW_BYTES = 1 << 16

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
+from posiboard_scoring.archives import files_under, is_junk
 from posiboard_scoring.errors import InputError, Problem
 from posiboard_scoring.logfile.blocks import Block, not_a_logfile, read_blocks
 from posiboard_scoring.logfile.contents import Contents, span_of
@@ -19,14 +20,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _EXTENSION = re.compile(r"(\.(txt|log))+$", re.IGNORECASE)
-_NOT_A_RECORDING = re.compile(r"read[-_ ]?me|licen[cs]e|changelog|citation|gt_|~\$", re.IGNORECASE)
+_NOT_A_RECORDING = re.compile(r"read[-_ ]?me|licen[cs]e|changelog|citation|gt_", re.IGNORECASE)
 
 
 class Logfile:
     """`logfile["WIFI"]` is a sensor's DataFrame, parsed on first use and in time order."""
 
     def __init__(self, source: BinaryIO, file: str) -> None:
-        self.name = _EXTENSION.sub("", file)
+        self.name = logfile_name(file)
         self._contents = Contents(file)
         self._blocks: list[Block] = []
         self._frames: dict[str, pd.DataFrame] = {}
@@ -52,6 +53,10 @@ class Logfile:
     def span(self) -> Span | None:
         """The first and the last app timestamp of any sensor."""
         return span_of(np.concatenate([block.sensor_times for block in self._blocks]))
+
+    def gnss_fixes(self) -> list[tuple[float, float]]:
+        """Latitude and longitude."""
+        return [tuple(fix) for block in self._blocks for fix in block.gnss_fixes().tolist()]
 
     def __contains__(self, tag: str) -> bool:
         return tag in self.counts
@@ -93,10 +98,15 @@ def read_logfile(source: Path | str | bytes, name: str | None = None) -> Logfile
         raise InputError(Problem(f"The logfile cannot be opened: {error.strerror}.", str(path))) from error
 
 
+def logfile_name(file: str) -> str:
+    """A file's name without its extension, which Windows users often double."""
+    return _EXTENSION.sub("", file)
+
+
 def is_logfile_name(name: str) -> bool:
     """Whether a file of this name, or relative path, is taken for a logfile among other files."""
     path = PurePosixPath(name.replace("\\", "/"))
-    if any(part.startswith(".") or part == "__MACOSX" for part in path.parts):
+    if is_junk(path.as_posix()):
         return False
     return bool(_EXTENSION.search(path.name)) and not _NOT_A_RECORDING.match(path.name)
 
@@ -104,8 +114,7 @@ def is_logfile_name(name: str) -> bool:
 def logfile_paths(path: Path) -> list[Path]:
     """One logfile, or the logfiles in a folder and its subfolders, in order of name."""
     if path.is_dir():
-        found = (each for each in path.rglob("*") if is_logfile_name(each.relative_to(path).as_posix()))
-        return sorted(each for each in found if each.is_file())
+        return sorted(each for each in files_under(path) if is_logfile_name(each.name))
     if not path.exists():
         raise InputError(Problem("There is no such file or folder.", str(path)))
     return [path]

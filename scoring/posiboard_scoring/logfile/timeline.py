@@ -16,7 +16,8 @@ def data_lines_in_time_order(source: BinaryIO) -> tuple[Floats, Integers, bytes]
     """
     all_lines, all_times = [np.empty(0, dtype=object)], [np.empty(0)]
     for block in read_blocks(source, "logfile"):
-        lines, times = block.readings_with(block.of_kind(Kind.UNKNOWN_TAG))
+        others = sorted([*block.of_kind(Kind.UNKNOWN_TAG), *block.variants], key=lambda each: each[0])
+        lines, times = block.readings_with(others)
         all_lines.append(lines)
         all_times.append(times)
     times = np.concatenate(all_times)

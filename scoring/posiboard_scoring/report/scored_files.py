@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.logfile.publishing import survey
-from posiboard_scoring.logfile.reader import logfile_paths
+from posiboard_scoring.logfile.reader import logfile_name, logfile_paths
 from posiboard_scoring.offline import Location, Submissions, score_entries
 from posiboard_scoring.ranking import Board, build_board
 from posiboard_scoring.rules import IPIN2016, Rules
@@ -43,5 +43,5 @@ def _recordings(truth: Path) -> Recordings:
         # All of these have been read as ground truth. One that holds no sensor has no phone and no Wi-Fi.
         with path.open("rb") as file, suppress(InputError):
             found = survey(file, name=path.name)
-            recordings[path.stem] = (found.phone, found.wifi_gaps)
+            recordings[logfile_name(path.name)] = (found.phone, found.wifi_gaps)
     return recordings

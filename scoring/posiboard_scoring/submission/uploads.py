@@ -29,9 +29,8 @@ def uploads_at(path: Path, *, limit: int = DEFAULT_LIMIT) -> list[Upload]:
     if not path.exists():
         raise InputError(Problem("there is no such file or folder", str(path)))
     if path.is_dir():
-        found = ((each.relative_to(path).as_posix(), each) for each in path.rglob("*") if each.is_file())
-        wanted = ((name, each) for name, each in found if not archives.is_junk(name))
-        files = dict(sorted(islice(wanted, MAX_FILES + 1)))
+        found = islice(archives.files_under(path), MAX_FILES + 1)
+        files = dict(sorted((each.relative_to(path).as_posix(), each) for each in found))
     else:
         files = {path.name: path}
     _check_size(len(files), sum(each.stat().st_size for each in files.values()), limit)

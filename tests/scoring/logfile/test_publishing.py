@@ -17,7 +17,7 @@ from posiboard_scoring.logfile import blocks
 from posiboard_scoring.logfile.publishing import publish, survey
 from posiboard_scoring.logfile.reader import read_logfile
 from posiboard_scoring.public_site import Span
-from tests.scoring.logfile.samples import (
+from tests.support.logfiles import (
     DIALECTS,
     FIRST,
     HEADER,

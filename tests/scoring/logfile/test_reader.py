@@ -10,7 +10,7 @@ from posiboard_scoring.errors import InputError, TooLargeError
 from posiboard_scoring.logfile import blocks
 from posiboard_scoring.logfile.reader import is_logfile_name, logfile_paths, read_logfile
 from posiboard_scoring.public_site import Span
-from tests.scoring.logfile.samples import (
+from tests.support.logfiles import (
     DIALECTS,
     FIRST,
     HEADER,

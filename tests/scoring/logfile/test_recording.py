@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from posiboard_scoring.logfile.publishing import same_recording, survey
-from tests.scoring.logfile.samples import HEADER, LANDMARK, lines, noisy_walk
+from tests.support.logfiles import HEADER, LANDMARK, lines, noisy_walk
 
 WALK = noisy_walk(1)
 

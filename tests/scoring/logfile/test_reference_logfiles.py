@@ -3,10 +3,10 @@ from itertools import combinations
 
 import pytest
 
-from posiboard_scoring.logfile.findings import landmark_findings, shared_positions
+from posiboard_scoring.logfile.plausibility import landmark_findings, shared_positions
 from posiboard_scoring.logfile.publishing import same_recording
 from posiboard_scoring.logfile.reader import logfile_paths, read_logfile
-from tests.scoring.logfile.samples import lines, published, values
+from tests.support.logfiles import lines, published, values
 
 EDITIONS = {
     "2016_CAR_extract.txt": {"GNSS": 2563, "WIFI": 4476, "POSI": 75},

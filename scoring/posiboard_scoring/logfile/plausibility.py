@@ -1,9 +1,10 @@
 """What looks wrong with a logfile's landmarks, for its organizer to see before publishing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
+from posiboard_scoring.findings import listed
 from posiboard_scoring.geodesy import distance
 from posiboard_scoring.public_site import Span
 from posiboard_scoring.track import Flags, Track
@@ -38,16 +39,11 @@ def landmark_findings(landmarks: Track, span: Span | None) -> list[str]:
         findings[f"Landmarks outside the recording ({span.start:.1f} s to {span.end:.1f} s)"] = _at(
             time[outside]
         )
-    return [f"{finding}: {_listed(cases)}." for finding, cases in findings.items() if cases]
+    return [f"{finding}: {listed(cases, _MOST_NAMED, '; ')}." for finding, cases in findings.items() if cases]
 
 
 def _at(times: Iterable[float]) -> list[str]:
     return [f"at {time:.3f} s" for time in times]
-
-
-def _listed(cases: Sequence[str]) -> str:
-    more = f"; and {len(cases) - _MOST_NAMED} more" if len(cases) > _MOST_NAMED else ""
-    return "; ".join(cases[:_MOST_NAMED]) + more
 
 
 def _swapped(landmarks: Track) -> Flags:

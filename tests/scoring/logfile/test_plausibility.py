@@ -1,6 +1,6 @@
 import pytest
 
-from posiboard_scoring.logfile.findings import landmark_findings, shared_positions
+from posiboard_scoring.logfile.plausibility import landmark_findings, shared_positions
 from posiboard_scoring.public_site import Span
 from posiboard_scoring.track import Track
 

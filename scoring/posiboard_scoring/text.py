@@ -1,0 +1,15 @@
+"""Turns a file that a person saved into text."""
+
+from charset_normalizer import from_bytes
+
+#: Text that is not Unicode is taken for Western: whatever it is, digits and separators come out the same.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+
+
+def decode(data: bytes) -> str | None:
+    """With a line feed for every line ending. None where the data is no text."""
+    found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if found is None:
+        return None
+    text = str(found)
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
