@@ -32,7 +32,8 @@ def load_task(
     pace: float = 0.5,
 ) -> Task:
     floor_maps = () if maps is None else _floor_maps(maps)
-    training_paths, paths = _logfiles_in(train), _logfiles_in(logfiles) if logfiles else []
+    paths = _logfiles_in(logfiles) if logfiles else []
+    training_paths = _apart_from(paths, _logfiles_in(train))
     fit_in_memory = sum(path.stat().st_size for path in training_paths + paths) <= KEPT_BYTES
     read = lru_cache(maxsize=None if fit_in_memory else 1)(read_logfile)
 
@@ -66,6 +67,12 @@ def _logfiles_in(folder: Path) -> list[Path]:
     if not (paths := logfile_paths(folder)):
         raise InputError(Problem("There are no logfiles (*.txt) in this folder.", str(folder)))
     return paths
+
+
+def _apart_from(localised: list[Path], training: list[Path]) -> list[Path]:
+    """A bundle given for training holds the evaluation landmarks too. One set given for both is meant so."""
+    withheld = {path.resolve() for path in localised}
+    return [path for path in training if path.resolve() not in withheld] or training
 
 
 def _floor_maps(folder: Path) -> list[FloorMap]:

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from posiboard_baselines.series import interpolate, nearest
 from posiboard_scoring.geodesy import LocalFrame
 from posiboard_scoring.track import Flags, Floats, Integers, Track
 
@@ -42,14 +43,9 @@ class LocalTrack:
 
     def at(self, times: Floats) -> Self:
         """Straight lines between the rows, on the floor of the nearest in time. The ends stand still."""
-        xy = np.column_stack([np.interp(times, self.time, axis) for axis in self.xy.T])
+        xy = interpolate(times, self.time, self.xy)
         return replace(self[nearest(self.time, times)], time=times, xy=xy)
 
     def levels(self) -> tuple[Integers, Integers]:
         """The distinct (building, floor) pairs in order, and the index among them of each row."""
         return np.unique(np.column_stack([self.building, self.floor]), axis=0, return_inverse=True)
-
-
-def nearest(ordered: Floats, times: Floats) -> Integers:
-    """For each of `times`, the index of the closest of `ordered`."""
-    return np.searchsorted((ordered[1:] + ordered[:-1]) / 2, times)

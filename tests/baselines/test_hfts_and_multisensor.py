@@ -8,7 +8,7 @@ from posiboard_baselines.run import run_method
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.floormap import read_floor_maps
 from posiboard_scoring.rules import IPIN2016
-from tests.baselines.test_paper_methods import INERTIAL, with_logfiles_changed, without
+from tests.support.tasks import INERTIAL, with_logfiles_changed, without
 
 both = pytest.mark.parametrize("method", ["hfts", "multisensor"])
 

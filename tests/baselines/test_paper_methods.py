@@ -7,40 +7,17 @@ import pytest
 
 from posiboard_baselines.compare import pooled_errors
 from posiboard_baselines.run import run_method
-from posiboard_baselines.task import Recording
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.floormap import read_floor_maps
 from posiboard_scoring.rules import IPIN2016
 from posiboard_scoring.submission.reading import Upload, read_submission
 from posiboard_scoring.submission.writing import format_submission
 from posiboard_scoring.truth import load_site
+from tests.support.tasks import INERTIAL, dropping, with_logfiles_changed, with_training_changed, without
 
 FINGERPRINTING = ["knn", "uminho", "blockdox"]
 STEPPING = ["fhws", "marauder"]
 LOCALISERS = FINGERPRINTING + STEPPING
-INERTIAL = ("ACCE", "GYRO", "MAGN", "AHRS")
-
-
-def changed(logfile, change):
-    return Recording(logfile.name, logfile.span, lambda tag: change(tag, logfile[tag]))
-
-
-def with_logfiles_changed(task, change):
-    return replace(task, logfiles=[changed(logfile, change) for logfile in task.logfiles])
-
-
-def with_training_changed(task, change):
-    return replace(
-        task, training=[replace(walk, logfile=changed(walk.logfile, change)) for walk in task.training]
-    )
-
-
-def dropping(*tags):
-    return lambda tag, lines: lines[:0] if tag in tags else lines
-
-
-def without(task, *tags):
-    return with_training_changed(with_logfiles_changed(task, dropping(*tags)), dropping(*tags))
 
 
 @pytest.fixture(scope="module")

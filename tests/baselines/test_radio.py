@@ -10,7 +10,7 @@ from posiboard_baselines.radio.neighbours import nearest_surveyed
 from posiboard_baselines.radio.path_loss import PathLoss, Squares
 from posiboard_baselines.radio.radio_map import RadioMap, build_radio_map
 from posiboard_baselines.radio.scans import read_scans
-from posiboard_baselines.smoothing import smoothed
+from posiboard_baselines.series import smoothed
 from posiboard_baselines.task import Recording, Walk
 from posiboard_scoring.logfile.reader import read_logfile
 

@@ -78,6 +78,14 @@ def test_the_landmarks_of_the_logfiles_are_withheld(folders):
     assert knn(folders) == with_landmarks
 
 
+def test_logfiles_to_localise_are_left_out_of_a_training_folder_that_holds_them(simulated, folders):
+    assert knn((simulated.folder, folders[1])) == knn(folders)
+
+
+def test_one_folder_may_be_given_for_both(folders):
+    assert len(load_task(folders[0], folders[0]).training) == SMALL.training_walks
+
+
 @pytest.mark.parametrize("moved", [4, 2])
 def test_training_landmarks_may_be_in_files_beside_the_logfiles(moved, simulated, folders):
     expected = run_baseline("knn", *folders)["logfile01"]

@@ -184,7 +184,6 @@ def _gains(rss: Readings, heard: Flags, by_spot: "sparse.csr_array", walk: Integ
     for _ in range(8):
         usual = by_spot.T @ (by_spot @ (rss - heard * gains[:, None]) / hits)
         excess = ((rss - usual) * heard).sum(axis=1)
-        gains = (np.bincount(walk, excess) / (np.bincount(walk, heard.sum(axis=1)) + GAIN_READINGS))[
-            walk
-        ].astype(np.float32)
+        of_walks = np.bincount(walk, excess) / (np.bincount(walk, heard.sum(axis=1)) + GAIN_READINGS)
+        gains = of_walks[walk].astype(np.float32)
     return gains

@@ -6,13 +6,13 @@ from functools import cache, lru_cache
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from posiboard_baselines.local_track import LocalTrack, nearest
+from posiboard_baselines.local_track import LocalTrack
 from posiboard_baselines.radio.distances import strengths
 from posiboard_baselines.radio.localising import localise_by_radio
 from posiboard_baselines.radio.radio_map import RadioMap
 from posiboard_baselines.radio.scans import Readings, Scans
 from posiboard_baselines.radio.variation import as_other_phones
-from posiboard_baselines.smoothing import smoothed
+from posiboard_baselines.series import group_means, nearest, smoothed
 from posiboard_baselines.task import Recording, Task
 from posiboard_scoring.track import Floats, Integers, Track
 
@@ -107,8 +107,7 @@ class _Hierarchy:
         rows = (self._places.building == building) & (self._places.floor == floor)
         xy = self._places.xy[rows]
         cell = _cells(xy, self._settings.cell)
-        centres = np.column_stack([np.bincount(cell, axis) / np.bincount(cell) for axis in xy.T])
-        return self._forest(self._strengths[rows], cell), centres
+        return self._forest(self._strengths[rows], cell), group_means(cell, xy)
 
     def _with_gnss(self, logfile: Recording, indoors: LocalTrack) -> LocalTrack:
         lines = logfile["GNSS"].dropna(subset=["latitude", "longitude"])

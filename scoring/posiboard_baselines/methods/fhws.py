@@ -9,7 +9,6 @@ from posiboard_baselines.local_track import LocalTrack
 from posiboard_baselines.motion.levels import Levels, follow_levels
 from posiboard_baselines.motion.particles import Gait, ParticleFilter, Particles, draw, simulate_backwards
 from posiboard_baselines.motion.pressure import storey_height
-from posiboard_baselines.motion.samples import interpolate
 from posiboard_baselines.motion.steps import Steps, read_steps
 from posiboard_baselines.motion.survey import Survey
 from posiboard_baselines.motion.walls import read_plans
@@ -18,6 +17,7 @@ from posiboard_baselines.radio.neighbours import nearest_surveyed
 from posiboard_baselines.radio.path_loss import PathLoss, Reception, Squares
 from posiboard_baselines.radio.radio_map import RadioMap
 from posiboard_baselines.radio.scans import Scans
+from posiboard_baselines.series import interpolate
 from posiboard_baselines.task import Recording, Task
 from posiboard_scoring.track import Floats, Track
 

@@ -1,16 +1,4 @@
-"""After the HFTS team (IPIN 2016 paper, 3.1): steps in a particle filter, with walls and backtracking.
-
-Each particle has its own step length and heading offset, and all move with every step. One that hits a wall
-is replaced by a copy of another with offsets of its own. A Wi-Fi scan favours the particles near the
-training scans with which its normalised scalar product is greatest. The estimates are the tracks of the
-surviving particles, followed back through their ancestors.
-
-Where it differs from the paper: the gyroscope is tied to the compass by one fit over the whole walk, not by
-relaxing towards it; the barometer helps the fingerprints to choose the floor; training scans are placed by
-the steps between landmarks; and GNSS is not used. The paper does not say how the filter recovers when it is
-lost. Here a few particles are seeded at each scan's matches, and a wall that stops nearly all of them is
-taken for a door that the map lacks.
-"""
+"""HFTS (IPIN 2016 paper, 3.1): steps in a particle filter, with correlation, walls and backtracking."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -113,9 +101,8 @@ def _follow(
         return rng.normal(rng.choice(positions, count), 1.5 * MATCH_SPREAD, (count, 2))
 
     first = min(matches)
-    start = around(np.concatenate([xy for xy, _ in matches[first]]), PARTICLES) - steps.moves[:first].sum(
-        axis=0
-    )
+    heard_first = np.concatenate([xy for xy, _ in matches[first]])
+    start = around(heard_first, PARTICLES) - steps.moves[:first].sum(axis=0)
     cloud = ParticleFilter(Particles.at(start, GAIT, steps.knows_north, rng), rng)
     for stop in range(len(steps) + 1):
         if stop:

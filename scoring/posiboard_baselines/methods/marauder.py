@@ -19,7 +19,7 @@ from posiboard_baselines.radio.ensemble import Ensemble
 from posiboard_baselines.radio.localising import localise_by_radio
 from posiboard_baselines.radio.neighbours import as_evidence, nearest_surveyed
 from posiboard_baselines.radio.scans import Scans
-from posiboard_baselines.smoothing import smoothed
+from posiboard_baselines.series import group_means, smoothed
 from posiboard_baselines.task import Recording, Task
 from posiboard_scoring.track import Floats, Integers, Track
 
@@ -66,7 +66,7 @@ def localise(task: Task, settings: Settings = DEFAULTS) -> dict[str, Track]:
 
         # The scans of a stop give one fix.
         taken, stop = np.unique(np.rint(steps.taken_by(scans.time)).astype(np.int64), return_inverse=True)
-        fixes = np.column_stack([np.bincount(stop, axis) / np.bincount(stop) for axis in fixes.T])
+        fixes = group_means(stop, fixes)
         if not steps.knows_north:
             steps = _turned_to(fixes, taken, steps)
         walls = [plans(*level) for level in levels.at(steps.time)]

@@ -1,20 +1,6 @@
 """Posiboard's own method: steps, radio, magnetism, pressure and GNSS in one particle smoother.
 
-Training walks are placed between their landmarks by their own steps. From them it learns two fields, each
-with a variance that grows away from the walked paths: the strength of every Wi-Fi and Bluetooth
-transmitter, as path loss plus a Gaussian process, and the magnetic vector. It keeps no landmark and no
-route.
-
-A logfile's building and floors come first, from radio and the barometer in a Viterbi pass. Then particles
-follow the steps, each with its own stride, heading offset and magnetometer bias. They are weighed by the
-two fields, by GNSS fixes that claim 10 m or better, by nearness to the surveyed area, and by walls where
-there is a map. The filter runs forwards, backwards and forwards again, and the estimates are the mean of
-the last two backtracked paths.
-
-The magnetic field gives the precision, but only within a metre or two of where a training walk went.
-Elsewhere radio and GNSS place the shape that the steps draw. The phone is taken to be held in front of the
-walker. Without an accelerometer, or without both gyroscope and compass, the particles wander instead of
-stepping. It needs Wi-Fi, Bluetooth or cell scans.
+It learns fields of radio and magnetism from the training walks, and keeps no landmark and no route.
 """
 
 from dataclasses import dataclass

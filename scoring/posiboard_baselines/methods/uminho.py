@@ -9,14 +9,13 @@ import numpy as np
 from posiboard_baselines.local_track import LocalTrack
 from posiboard_baselines.motion.levels import follow_levels
 from posiboard_baselines.motion.pressure import storey_height
-from posiboard_baselines.motion.samples import interpolate
 from posiboard_baselines.motion.steps import read_steps
 from posiboard_baselines.motion.survey import Survey
 from posiboard_baselines.radio.localising import localise_by_radio
 from posiboard_baselines.radio.neighbours import as_evidence, knn_positions, level_votes, nearest_surveyed
 from posiboard_baselines.radio.radio_map import RadioMap
 from posiboard_baselines.radio.scans import Scans
-from posiboard_baselines.smoothing import smoothed
+from posiboard_baselines.series import interpolate, smoothed
 from posiboard_baselines.task import Recording, Task
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.track import Floats, Track

@@ -11,7 +11,8 @@ from scipy.integrate import cumulative_trapezoid
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from posiboard_baselines.motion.samples import interpolate, readings, resampled, unrecorded
+from posiboard_baselines.motion.samples import readings, resampled, unrecorded
+from posiboard_baselines.series import interpolate
 from posiboard_baselines.task import Recording
 from posiboard_scoring.track import Flags, Floats
 

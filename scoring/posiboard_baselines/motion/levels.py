@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from posiboard_baselines.local_track import LocalTrack, nearest
+from posiboard_baselines.local_track import LocalTrack
 from posiboard_baselines.motion.pressure import likeliest_floors, read_heights
 from posiboard_baselines.motion.samples import even_clock
+from posiboard_baselines.series import nearest
 from posiboard_baselines.task import Recording
 from posiboard_scoring.track import Floats, Integers
 
@@ -53,11 +54,8 @@ def follow_levels(
     for stay in np.split(np.arange(len(clock)), np.flatnonzero(np.diff(building)) + 1):
         columns = np.flatnonzero(surveyed[:, 0] == building[stay[0]])
         floors, of_floors = _with_unsurveyed(surveyed[columns, 1], each_second[stay][:, columns], scans[stay])
-        floor[stay] = floors[
-            likeliest_floors(
-                of_floors, None if heights is None else heights[stay], np.multiply(floors, storey)
-            )
-        ]
+        stay_heights = None if heights is None else heights[stay]
+        floor[stay] = floors[likeliest_floors(of_floors, stay_heights, np.multiply(floors, storey))]
     return Levels(clock, building, floor)
 
 

@@ -99,7 +99,7 @@ class ParticleFilter(Generic[State]):
     def weigh(self, log_likelihood: Floats | NDArray[np.float32]) -> None:
         self.log_weight += log_likelihood
 
-    def forbid(self, ruled_out: Flags, penalty: float = 12.0) -> None:
+    def forbid(self, ruled_out: Flags, penalty: float) -> None:
         """A steep price and not a ban, so that the filter lives on where a map is wrong."""
         self.log_weight -= penalty * ruled_out
 

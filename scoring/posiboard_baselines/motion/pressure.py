@@ -54,10 +54,8 @@ def storey_height(walks: Iterable[Walk]) -> float:
         if np.ptp(landmarks.floor) and (heights := read_heights(walk.logfile, landmarks.time)) is not None:
             # The middle one of a stay's landmarks, as those at its ends may be on the stairs.
             firsts = np.flatnonzero(np.diff(landmarks.levels()[1], prepend=-1))
-            stays, climbs = (
-                landmarks[firsts],
-                np.diff([np.median(each) for each in np.split(heights, firsts[1:])]),
-            )
+            stays = landmarks[firsts]
+            climbs = np.diff([np.median(each) for each in np.split(heights, firsts[1:])])
             indoors = np.diff(stays.building) == 0
             storeys += list(climbs[indoors] / np.diff(stays.floor)[indoors])
     plausible = [each for each in storeys if PLAUSIBLE_STOREY[0] <= each <= PLAUSIBLE_STOREY[1]]

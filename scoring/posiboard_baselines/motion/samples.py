@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from posiboard_baselines.local_track import nearest
+from posiboard_baselines.series import interpolate, nearest
 from posiboard_baselines.task import Recording
 from posiboard_scoring.track import Flags, Floats
 
@@ -43,11 +43,6 @@ def unrecorded(logfile: Recording, tag: str, clock: Floats) -> Flags:
     return np.abs(found[0][nearest(found[0], clock)] - clock) > LONGEST_SILENCE
 
 
-def interpolate(clock: Floats, time: Floats, values: Floats) -> Floats:
-    """`numpy.interp` for each column of `values`."""
-    return np.column_stack([np.interp(clock, time, column) for column in values.T])
-
-
-def resampled(logfile: Recording, tag: str, clock: Floats, columns: Sequence[str] = AXES) -> Floats | None:
-    found = readings(logfile, tag, columns)
+def resampled(logfile: Recording, tag: str, clock: Floats) -> Floats | None:
+    found = readings(logfile, tag)
     return None if found is None else interpolate(clock, *found)

@@ -11,6 +11,7 @@ from posiboard_baselines.motion.attitude import read_attitude
 from posiboard_baselines.motion.drift import correction_by_compass, correction_by_standing
 from posiboard_baselines.motion.pressure import read_heights
 from posiboard_baselines.motion.samples import even_clock, resampled, unrecorded
+from posiboard_baselines.series import interpolate
 from posiboard_baselines.task import Recording
 from posiboard_scoring.errors import InputError, Problem
 from posiboard_scoring.track import Flags, Floats, Integers
@@ -95,8 +96,7 @@ class Steps:
 
     def along(self, path: Floats, times: Floats) -> Floats:
         """Where the walker was at each time, given a `path` of the start and the end of every step."""
-        taken = self.taken_by(times)
-        return np.column_stack([np.interp(taken, np.arange(len(path)), axis) for axis in path.T])
+        return interpolate(self.taken_by(times), np.arange(len(path), dtype=np.float64), path)
 
     def reckon(self, times: Floats) -> Floats:
         """Metres east and north of the start at each time, by dead reckoning alone."""
@@ -173,11 +173,9 @@ def _footfalls(acceleration: Floats, waved: Flags) -> tuple[Integers, Floats]:
 def _on_stairs(logfile: Recording, time: Floats, duration: Floats) -> Flags:
     """By the height gained over the eight steps around each."""
     heights = read_heights(logfile, time + np.array([[-4.5], [3.5]]) * duration)
-    return (
-        np.zeros(len(time), dtype=bool)
-        if heights is None
-        else np.abs(heights[1] - heights[0]) > 8 * LEAST_RISER
-    )
+    if heights is None:
+        return np.zeros(len(time), dtype=bool)
+    return np.abs(heights[1] - heights[0]) > 8 * LEAST_RISER
 
 
 def _durations(time: Floats) -> Floats:

@@ -10,7 +10,7 @@ from posiboard_baselines.local_track import LocalTrack
 from posiboard_baselines.motion.pressure import read_heights
 from posiboard_baselines.motion.steps import Steps, read_steps
 from posiboard_baselines.radio.radio_map import at_steady_speed
-from posiboard_baselines.smoothing import smoothed
+from posiboard_baselines.series import interpolate, smoothed
 from posiboard_baselines.task import Task, Walk
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.track import Floats
@@ -61,9 +61,8 @@ class Course:
         # Steps count for most, but a stretch without any, as on a moving walkway, still gets to its end.
         progress, marks = taken + times / 1000, marked + landmarks.time / 1000
         misses = landmarks.xy - self.steps.reckon(landmarks.time)
-        xy = self.steps.reckon(times) + np.column_stack(
-            [np.interp(progress, marks, axis) for axis in misses.T]
-        )
+        xy = self.steps.reckon(times) + interpolate(progress, marks, misses)
+
         after = np.minimum(np.searchsorted(landmarks.time, times), len(landmarks) - 1)
         before = np.maximum(after - 1, 0)
         level = np.where(progress - marks[before] < marks[after] - progress, before, after)

@@ -65,9 +65,6 @@ class Walls:
         metres: Floats = np.maximum(self._clearance[row, column], off_plan) * self.cell
         return metres
 
-    def walkable(self, points: Floats) -> Flags:
-        return self.clearance(points) > 0
-
     def crossed(self, start: Floats, end: Floats) -> Flags:
         """Whether a wall stands on the straight way from each start to its end."""
         way = end - start

@@ -25,9 +25,8 @@ def knn_fixes(scans: Scans, radio_map: RadioMap, k: int) -> LocalTrack:
 def nearest_surveyed(levels: Sequence[tuple[int, int]], surveyed: Integers) -> Integers:
     """For each (building, floor), its row in `surveyed`, or that of the building's nearest floor."""
     building, floor = np.array(levels).T[:, :, None]
-    rows: Integers = np.where(building == surveyed[:, 0], np.abs(floor - surveyed[:, 1]), np.inf).argmin(
-        axis=1
-    )
+    floors_apart = np.where(building == surveyed[:, 0], np.abs(floor - surveyed[:, 1]), np.inf)
+    rows: Integers = floors_apart.argmin(axis=1)
     return rows
 
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from posiboard_baselines.series import interpolate
 from posiboard_baselines.simulator.building import STOREY_HEIGHT
 from posiboard_baselines.simulator.campus import Campus, Place
 from posiboard_baselines.simulator.routes import Trip
@@ -45,7 +46,7 @@ class Walk:
 
     def sample(self, values: Floats, times: Floats) -> Floats:
         """Columns that have a row for each tick, at other times."""
-        return np.stack([np.interp(times, self.time, column) for column in values.T], axis=1)
+        return interpolate(times, self.time, values)
 
     def position_at(self, times: Floats) -> Floats:
         return self.sample(self.position, times)
@@ -62,7 +63,7 @@ class Walk:
 def walk_along(campus: Campus, trips: Iterator[Trip], seconds: float, rng: np.random.Generator) -> Walk:
     times, points = _schedule(campus, trips, seconds - _STANDING, rng)
     time = np.linspace(0, seconds, round(seconds / TICK) + 1)
-    position = np.stack([np.interp(time, times, column) for column in points.T], axis=1)
+    position = interpolate(time, times, points)
     east, north, _ = np.diff(points, axis=0).T
     moving = np.hypot(east, north) > 0
     leg = np.maximum(np.searchsorted(times[:-1][moving], time, side="right") - 1, 0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from posiboard_baselines.local_track import nearest
+from posiboard_baselines.series import nearest
 from posiboard_baselines.three_step.trees import Fixes
 from posiboard_scoring.track import Floats, Integers
 

@@ -52,7 +52,7 @@ def test_without_north_a_fix_reveals_the_heading(rng):
 def test_the_path_settles_beyond_the_memory(rng):
     cloud = cloud_at([[0, -1], [0, 1]], rng, memory=6)
     walk_east(cloud, 30, rng)
-    cloud.forbid(np.array([True, False]))
+    cloud.forbid(np.array([True, False]), penalty=12)
     path = cloud.backtrack()
     assert path[:, 0] == pytest.approx(np.arange(1, 31))
     assert path[[0, -6], 1] == pytest.approx([0, 1], abs=1e-3)

@@ -71,7 +71,7 @@ def test_letters_are_no_walls_and_the_inside_of_an_outlined_wall_is_no_room():
 
     walls = plan(draw)
     assert not crosses(walls, [-6, 4.7], [-3, 4.7])
-    assert walls.walkable(np.array([[0.0, 0], [6, 0]])).tolist() == [False, True]
+    assert (walls.clearance(np.array([[0.0, 0], [6, 0]])) > 0).tolist() == [False, True]
 
 
 def test_nothing_stands_on_a_blank_plan_or_beyond_a_plans_edge():
@@ -120,7 +120,7 @@ def test_the_real_walk_fits_the_real_plan_and_a_shifted_one_does_not(shift, car,
     landmarks = read_logfile(reference_data / "editions" / "2017_CAR_extract.txt").landmarks
     xy = LocalTrack.from_track(landmarks, frame).xy
     shifted = xy + shift
-    assert walls.walkable(xy).all()
-    assert not walls.walkable(shifted).all()
+    assert (walls.clearance(xy) > 0).all()
+    assert not (walls.clearance(shifted) > 0).all()
     # Straight lines between landmarks cut corners that the walker went round.
     assert walls.crossed(xy[:-1], xy[1:]).sum() < 0.6 * walls.crossed(shifted[:-1], shifted[1:]).sum()

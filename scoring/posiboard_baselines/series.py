@@ -1,12 +1,27 @@
-"""Averages over uneven times, or over any other ordered axis, such as steps taken."""
+"""Rows of values along an ordered axis, such as uneven times or steps taken."""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from posiboard_scoring.track import Floats
+from posiboard_scoring.track import Floats, Integers
 
 #: Points are gathered into this many bins for each standard deviation of the window.
 _BINS = 8
+
+
+def nearest(ordered: Floats, times: Floats) -> Integers:
+    """For each of `times`, the index of the closest of `ordered`."""
+    return np.searchsorted((ordered[1:] + ordered[:-1]) / 2, times)
+
+
+def interpolate(at: Floats, axis: Floats, values: Floats) -> Floats:
+    """`numpy.interp` for each column of `values`."""
+    return np.column_stack([np.interp(at, axis, column) for column in values.T])
+
+
+def group_means(group: Integers, values: Floats) -> Floats:
+    """The mean row of each group. Groups are numbered from 0, and none is empty."""
+    return np.column_stack([np.bincount(group, column) / np.bincount(group) for column in values.T])
 
 
 def smoothed(axis: Floats, values: Floats, width: float) -> Floats:
