@@ -4,6 +4,7 @@ from django.db import IntegrityError
 from posiboard.competitions.models import Membership, Team
 from posiboard.competitions.services import teams
 from posiboard.core.refusals import NotAllowedError
+from posiboard.core.replies import link_to
 from posiboard.submissions.services import submitting
 from posiboard_scoring.submission.reading import Upload
 from tests.support.entering import JSON, api_of, phase_url, post
@@ -160,5 +161,12 @@ def test_the_members_get_a_mail_without_a_score_when_it_is_scored(phase, setting
     submit(team, phase, 7.77)
     (mail,) = mailoutbox
     assert (mail.to, mail.subject) == (team.addresses, "Made-up walks: your submission is scored")
+    assert link_to("portal:dashboard", "walks") in mail.body
     assert "7.77" not in mail.body
     assert api_of(team).get(phase_url(phase)).json()["tries"][0]["used"] == 1
+
+
+def test_names_that_differ_only_in_case_are_one_name_in_any_alphabet(phase):
+    make_team(phase, "Équipe")
+    reply = create(signed_in(make_user()), "équipe")
+    assert (reply.status_code, reply.json()) == (400, {"errors": ["Another team has this name."]})

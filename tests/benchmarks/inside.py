@@ -23,7 +23,7 @@ from posiboard_baselines.simulator.estimates import noisy_estimates
 from posiboard_scoring.submission.reading import Checked, Upload
 from posiboard_scoring.track import Track
 from tests.benchmarks.measuring import median_seconds
-from tests.secrecy.crawl import addresses, routes
+from tests.support.crawl import addresses, routes
 from tests.support.site import run_jobs
 
 

@@ -9,14 +9,17 @@ from posiboard.bundles.exporting import export_bundle
 from posiboard.bundles.importing import bundle_at, import_bundle, passed_over
 from posiboard.competitions.models import Competition, Team
 from posiboard.competitions.services import setup, teams
+from posiboard.core.models import Job
 from posiboard.datasets.selectors import truth_of
 from posiboard.datasets.services import extras, publishing, truth
+from posiboard.organizer.services import delete_draft
 from posiboard.submissions.services import submitting
 from posiboard.submissions.services.rescoring import needs_rescoring, rescore
 from posiboard.submissions.tries import tries_of
 from posiboard_scoring.errors import InputError
+from posiboard_scoring.floormap import Calibration
 from posiboard_scoring.submission.reading import Upload
-from tests.datasets.test_receiving_logfiles import TRUTH_CSV, stored_files
+from tests.support.files import TRUTH_CSV, png, stored_files
 from tests.support.running import BUNDLE_TOML, write_bundle
 from tests.support.site import add_logfiles, incoming, make_phase, make_team, run_jobs, submit
 from tests.support.walks import estimates_csv, logfile_text
@@ -93,6 +96,7 @@ def test_by_default_nothing_is_published_and_results_are_sealed(tmp_path):
             "floor_penalty must be",
         ),
         ("competition.toml", BUNDLE_TOML.replace('"walks"', '"a b"').encode(), "slug"),
+        ("competition.toml", ('terms = "\\u0000"\n' + BUNDLE_TOML).encode(), "terms: It holds a null"),
         ("export/index.json", b'{"format": 1}', "export/: It is damaged"),
         ("export/index.json", b'{"format": 2}', "Upgrade Posiboard"),
     ],
@@ -195,3 +199,46 @@ def test_an_export_keeps_the_published_names(tmp_path):
     publishing.publish(competition, None)
     with zipfile.ZipFile(exported(competition, tmp_path)) as archive:
         assert archive.read("evaluation/logfile03.txt") == logfile_text(3)
+
+
+def test_an_export_may_hold_a_logfile_that_still_waits_for_its_truth(tmp_path):
+    competition = make_phase().competition
+    add_logfiles(competition, "evaluation", {"later.txt": logfile_text(3, landmark_times=())})
+    copy = imported(exported(competition, tmp_path), slug="copy", publish=True)
+    assert copy.logfiles.get(published=None).original_name == "later.txt"
+    with pytest.raises(InputError, match="It has no landmarks"):
+        publishing.publish(copy, None)
+
+
+@pytest.mark.parametrize(("given", "kept"), [("ground floor", "ground floor.png"), (".a.png", "map.a.png")])
+def test_a_map_of_any_name_comes_back_from_an_export(tmp_path, given, kept):
+    competition = make_phase().competition
+    extras.add_floor_plan(
+        competition, None, Calibration(given, 0, 10, 45, 7, 0, 0.05), incoming(given, png())
+    )
+    assert imported(exported(competition, tmp_path), slug="copy").floor_plans.get().name == kept
+
+
+def test_a_file_that_an_import_would_pass_over_cannot_be_attached():
+    with pytest.raises(InputError, match="named like a hidden file"):
+        extras.add_attachment(make_phase().competition, None, "Settings", file=incoming(".config", b"1"))
+
+
+def test_a_rescoring_that_ended_during_the_export_is_shown_after_the_import(tmp_path, client):
+    phase = make_phase()
+    submit(make_team(phase), phase, 2, floor=2)
+    setup.change_competition(phase.competition, None, numbers={"floor_penalty": 4})
+    rescore(phase, None)
+    run_jobs()
+    # As the export would have read it, a moment before the last evaluation.
+    phase.competition.phases.update(shown_revision=1)
+    imported(exported(phase.competition, tmp_path), slug="copy", publish=True)
+    assert board(client, "copy")[0][0]["score"] == 6
+
+
+def test_deleting_an_imported_draft_leaves_no_job_to_fail(tmp_path):
+    phase = make_phase()
+    submitting.submit(make_team(phase), phase, [Upload("late.csv", estimates_csv(3))])
+    delete_draft(imported(exported(phase.competition, tmp_path), slug="copy"))
+    run_jobs()
+    assert not Job.objects.exists()

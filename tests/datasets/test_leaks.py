@@ -14,7 +14,9 @@ from posiboard.datasets.services.publishing import publish
 from posiboard.datasets.services.truth import replace_truth
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.truth import format_truth_csv
-from tests.organizer.desk import CONFIRMED, Desk, png, zipped
+from tests.support.desk import CONFIRMED, Desk
+from tests.support.estimates import zipped
+from tests.support.files import png
 from tests.support.site import add_logfiles, incoming, make_phase
 from tests.support.walks import logfile_text, position
 

@@ -1,19 +1,18 @@
-import io
-import zipfile
+from zipfile import ZIP_STORED
 
 import pytest
-from django.conf import settings as site_settings
 
 from posiboard.competitions.services import setup
 from posiboard.core.storage import read_stored
 from posiboard.datasets.selectors import truth_of
 from posiboard.datasets.services import logfiles, publishing
 from posiboard_scoring.errors import InputError, TooLargeError
+from tests.support.estimates import zipped
+from tests.support.files import TRUTH_CSV, stored_files
 from tests.support.site import add_logfiles, make_phase, make_team, run_jobs, submit
 from tests.support.walks import LANDMARK_TIMES, logfile_text
 
 pytestmark = pytest.mark.django_db
-TRUTH_CSV = b"4.000,7.654400000,45.123500000,02,001\n9.000,7.654500000,45.123500000,02,002\n"
 
 
 @pytest.fixture
@@ -21,18 +20,6 @@ def competition():
     competition = setup.create_competition(None, slug="empty", title="Empty")
     setup.add_phase(competition, None, slug="final", kind="final", opens="2020-01-01T00:00:00Z")
     return competition
-
-
-def zipped(files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return content.getvalue()
-
-
-def stored_files():
-    return {path for path in (site_settings.DATA_DIR / "files").rglob("*") if path.is_file()}
 
 
 def test_an_evaluation_logfile_keeps_its_landmarks_out_of_its_public_copy(competition):
@@ -65,7 +52,11 @@ def test_evaluation_logfiles_are_numbered_at_random_unless_they_are_numbered_alr
         ("estimates.txt", b"time,latitude\n1,2\n", "estimates.txt"),
         ("empty.txt", b"", "empty.txt"),
         ("cut.zip", zipped({"walk.txt": logfile_text(2)})[:-40], "damaged"),
-        ("flipped.zip", zipped({"walk.txt": logfile_text(2)}).replace(b"9.8", b"9.7", 1), "damaged"),
+        (
+            "flipped.zip",
+            zipped({"walk.txt": logfile_text(2)}, ZIP_STORED).replace(b"9.8", b"9.7", 1),
+            "damaged",
+        ),
         ("unsafe.zip", zipped({"../walk.txt": logfile_text(2)}), "outside the ZIP"),
         ("GT_nobody.csv", TRUTH_CSV, "No logfile of this role is named nobody"),
         ("GOOD.txt", logfile_text(2), "has this name"),

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from posiboard_scoring.report.offline import offline_html
 from posiboard_scoring.rules import IPIN2016
-from tests.leaderboard.reading import API, PAGE
+from tests.support.boards import API, PAGE
 from tests.support.browser import DESKTOP, PHONE, assert_usable, browser_page
 from tests.support.results import AWKWARD_NAMES, board_of, plan, walk
 from tests.support.running import Site, eventually, write_bundle

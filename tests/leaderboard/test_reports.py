@@ -12,7 +12,7 @@ from posiboard.datasets.services.publishing import publish
 from posiboard.submissions.services import submitting
 from posiboard_scoring.floormap import Calibration
 from posiboard_scoring.submission.reading import Upload
-from tests.organizer.desk import png
+from tests.support.files import png
 from tests.support.site import incoming, make_phase, make_team, member_of, organizer_of, signed_in, submit
 from tests.support.walks import SITE, estimates_csv
 

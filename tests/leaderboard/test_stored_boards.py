@@ -12,7 +12,7 @@ from posiboard.competitions.models import Team
 from posiboard.competitions.services.setup import change_phase
 from posiboard.competitions.services.teams import set_team_status
 from posiboard.leaderboard import keeping
-from tests.leaderboard.reading import API, PAGE, api_teams, csv_rows, page_teams
+from tests.support.boards import API, PAGE, api_teams, csv_rows, page_teams
 from tests.support.running import eventually
 from tests.support.site import make_phase, make_team, organizer_of, signed_in, submit
 

@@ -6,7 +6,7 @@ import pytest
 from posiboard.competitions.models import Team
 from posiboard.competitions.services.teams import change_profile, set_team_status
 from posiboard.leaderboard import listing
-from tests.leaderboard.reading import (
+from tests.support.boards import (
     API,
     CSV,
     FIGURES,

@@ -10,7 +10,7 @@ from posiboard.competitions.services.setup import add_phase, change_phase
 from posiboard.competitions.services.teams import set_team_status
 from posiboard.datasets.models import Landmark
 from posiboard.submissions.services.rescoring import rescore
-from tests.leaderboard.reading import API, CSV, FIGURES, PAGE, api_teams, everything, page_rows, page_teams
+from tests.support.boards import API, CSV, FIGURES, PAGE, api_teams, everything, page_rows, page_teams
 from tests.support.site import make_phase, make_team, organizer_of, run_jobs, signed_in, submit, with_token
 
 pytestmark = pytest.mark.django_db

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.organizer.desk import Desk
+from tests.support.desk import Desk
 from tests.support.site import make_phase
 
 

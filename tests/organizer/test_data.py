@@ -9,7 +9,9 @@ from django.test.utils import CaptureQueriesContext
 from posiboard.organizer.reports import reports_on
 from posiboard.organizer.views import logfiles as views
 from posiboard_scoring.floormap import Calibration, format_calibrations
-from tests.organizer.desk import CONFIRMED, png, text_of, upload, zipped
+from tests.support.desk import CONFIRMED, text_of
+from tests.support.estimates import zipped
+from tests.support.files import png, upload
 from tests.support.site import add_logfiles, run_jobs
 from tests.support.walks import SITE, logfile_text, position
 

@@ -2,8 +2,8 @@ import re
 
 from posiboard.competitions.models import Competition
 from posiboard.competitions.services import teams
-from tests.datasets.test_receiving_logfiles import stored_files
-from tests.organizer.desk import CONFIRMED, text_of, upload
+from tests.support.desk import CONFIRMED, text_of
+from tests.support.files import stored_files, upload
 from tests.support.site import make_team, submit, with_token
 
 TEAM = "/api/v1/competitions/walks/phases/final/submissions/"

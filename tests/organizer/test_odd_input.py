@@ -5,9 +5,9 @@ from html.parser import HTMLParser
 import pytest
 from django.db import transaction
 
-from tests.organizer.desk import png, upload
-from tests.secrecy.crawl import addresses, routes
-from tests.secrecy.world import build_world
+from tests.support.crawl import addresses, routes
+from tests.support.files import png, upload
+from tests.support.sealed_world import build_world
 
 pytestmark = pytest.mark.django_db
 

@@ -3,7 +3,7 @@ from django.contrib import admin
 from django.urls import reverse
 
 from posiboard.core.models import Job
-from tests.organizer.desk import text_of
+from tests.support.desk import text_of
 from tests.support.site import make_team, make_user, member_of, signed_in
 
 

@@ -8,7 +8,8 @@ from posiboard.competitions.models import AuditEntry
 from posiboard.competitions.services import organizers, setup
 from posiboard.datasets.services import extras
 from posiboard_scoring.floormap import Calibration
-from tests.organizer.desk import Desk, png, upload
+from tests.support.desk import Desk
+from tests.support.files import png, upload
 from tests.support.site import (
     incoming,
     make_phase,

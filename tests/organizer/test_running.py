@@ -14,7 +14,8 @@ from posiboard.competitions.models import Competition
 from posiboard.competitions.services import setup, teams
 from posiboard.submissions.results import shown_evaluations
 from posiboard.submissions.tries import tries_of
-from tests.organizer.desk import CONFIRMED, Desk, text_of, upload
+from tests.support.desk import CONFIRMED, Desk, text_of
+from tests.support.files import upload
 from tests.support.site import make_phase, make_team, make_user, run_jobs, signed_in, submit
 from tests.support.walks import estimates_csv
 
@@ -61,7 +62,7 @@ def test_every_submission_is_listed_with_its_score_and_its_file(desk):
     page = desk.read("submissions", team=team.pk, status="nonsense")
     assert (str(near.pk) in page, str(far.pk) in page, ">3.00<" in page) == (True, False, True)
     assert f"/submissions/{far.pk}/report/" in desk.read("submission", far.pk)
-    assert desk.get("submission-file", far.pk).getvalue() == estimates_csv(7)
+    assert desk.client.get(f"/submissions/{far.pk}/file/").getvalue() == estimates_csv(7)
 
 
 @pytest.mark.parametrize("route", ["checklist", "teams", "submissions", "results", "audit"])

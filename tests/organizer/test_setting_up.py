@@ -7,7 +7,7 @@ from django.utils import timezone
 from posiboard.competitions.models import Competition
 from posiboard.competitions.services import teams
 from posiboard.core.refusals import NotAllowedError
-from tests.organizer.desk import CONFIRMED, text_of
+from tests.support.desk import CONFIRMED, text_of
 from tests.support.site import add_logfiles, make_team, make_user, member_of, signed_in, submit
 from tests.support.walks import logfile_text
 

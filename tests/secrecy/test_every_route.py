@@ -5,8 +5,8 @@ import re
 import pytest
 from django.utils import timezone
 
-from tests.secrecy.crawl import addresses, all_addresses, crawl, routes
-from tests.secrecy.world import SECRET_NAME, build_world
+from tests.support.crawl import addresses, all_addresses, crawl, routes
+from tests.support.sealed_world import SECRET_NAME, build_world
 
 pytestmark = pytest.mark.django_db
 

@@ -8,7 +8,8 @@ from posiboard.competitions.services import setup
 from posiboard.core.models import Job
 from posiboard.core.refusals import ConflictError
 from posiboard.submissions import results
-from posiboard.submissions.services.baselines import add_baseline, copy_published_files, remove_baseline
+from posiboard.submissions.baseline_runs import copy_published_files
+from posiboard.submissions.services.baselines import add_baseline, remove_baseline
 from posiboard_scoring.errors import InputError
 from tests.support.site import add_logfiles, make_phase, make_team, run_jobs, submit
 from tests.support.walks import logfile_text
@@ -90,7 +91,7 @@ def test_removing_the_only_baseline_frees_the_phase_and_removing_another_keeps_t
 
 def test_the_site_and_its_worker_do_not_load_the_methods_libraries():
     code = (
-        "import sys, django; django.setup(); import posiboard.urls, posiboard.organizer.jobs; "
+        "import sys, django; django.setup(); import posiboard.urls, posiboard.submissions.jobs; "
         "print([name for name in ('sklearn', 'posiboard_baselines.run') if name in sys.modules])"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)

@@ -97,3 +97,9 @@ def test_a_rescoring_that_fails_leaves_the_old_board_and_the_tries(phase):
     rescore(phase, None)
     run_jobs()
     assert shown(phase) == [101, 102]
+
+
+def test_the_order_in_which_a_database_keeps_the_numbers_calls_for_no_rescoring(phase):
+    numbers = phase.revisions.get().numbers
+    phase.revisions.update(numbers=dict(reversed(numbers.items())))
+    assert not needs_rescoring(phase)

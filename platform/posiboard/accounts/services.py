@@ -2,12 +2,11 @@ import secrets
 
 from allauth.account import app_settings as allauth_settings
 from allauth.account.utils import user_pk_to_url_str
-from django.conf import settings
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
 
 from posiboard.accounts.models import STAND_IN_DOMAIN, Token, User
 from posiboard.core.refusals import ConflictError
+from posiboard.core.replies import link_to
 
 MOST_TOKENS = 50
 
@@ -38,5 +37,4 @@ def rename(user: User, name: str) -> None:
 def password_reset_link(user: User) -> str:
     """Works once, and for three days. For the operator to hand over where no mail can be sent."""
     token = allauth_settings.PASSWORD_RESET_TOKEN_GENERATOR().make_token(user)
-    key = {"uidb36": user_pk_to_url_str(user), "key": token}
-    return settings.SITE_URL + reverse("account_reset_password_from_key", kwargs=key)
+    return link_to("account_reset_password_from_key", user_pk_to_url_str(user), token)

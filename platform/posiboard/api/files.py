@@ -10,11 +10,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from posiboard.api.base import refused
-from posiboard.competitions.access import get_competition
-from posiboard.core.refusals import NotAllowedError
 from posiboard.datasets.downloads import Download, public_downloads
 from posiboard.datasets.models import Logfile
-from posiboard.datasets.selectors import may_download
+from posiboard.datasets.selectors import get_downloadable
 
 
 class _DownloadSerializer(serializers.Serializer[Any]):
@@ -67,7 +65,4 @@ class FilesView(APIView):
 
 
 def _downloads(request: Request, slug: str) -> list[Download]:
-    competition = get_competition(request.user, slug)
-    if not may_download(request.user, competition):
-        raise NotAllowedError("This competition's files are for its approved teams. Send your team's token.")
-    return public_downloads(competition)
+    return public_downloads(get_downloadable(request.user, slug))

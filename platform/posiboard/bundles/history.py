@@ -23,7 +23,7 @@ from posiboard.core.storage import store
 from posiboard.datasets.files import Incoming
 from posiboard.datasets.models import Attachment, Logfile
 from posiboard.datasets.services import extras
-from posiboard.submissions import jobs
+from posiboard.submissions import scoring
 from posiboard.submissions.models import Evaluation, Grant, Revision, Submission
 from posiboard.submissions.packing import unpack_errors, unpack_tracks
 from posiboard_scoring.errors import InputError, Problem
@@ -197,13 +197,13 @@ def _restore_phase(
         keys = {"file_key": past.keys[f"{folder}/file"], "estimates_key": past.keys[f"{folder}/estimates"]}
         submission = _create(Submission, each, phase=phase, team=teams[each["team"]], **keys)
         submissions[each["id"]] = submission
-        for scoring in each["evaluations"]:
-            points = past.read(f"{folder}/errors-{scoring['revision']}")
+        for result in each["evaluations"]:
+            points = past.read(f"{folder}/errors-{result['revision']}")
             evaluation = _create(
                 Evaluation,
-                scoring,
+                result,
                 submission=submission,
-                revision=revisions[scoring["revision"]],
+                revision=revisions[result["revision"]],
                 points=points,
             )
             if evaluation.scored:
@@ -213,7 +213,9 @@ def _restore_phase(
             ):
                 unscored.append({"evaluation_id": evaluation.pk})
     change(phase, {"shown_revision": record["shown_revision"], "latest_revision": max(revisions, default=0)})
-    jobs.score.enqueue_all(unscored, Lane.BULK)
+    # A rescoring may have ended while the export was written.
+    scoring.show_newest_complete_revision(phase, changed=False)
+    scoring.score.enqueue_all(unscored, Lane.BULK)
     return submissions
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from django.db import transaction
 
@@ -52,6 +51,7 @@ def import_bundle(
     described = manifest.read_manifest(manifest_file.read(_MOST_MANIFEST_BYTES))
     if slug:
         described.competition["slug"] = slug
+    # A rehearsal, so that a fault in the settings shows before gigabytes are stored.
     with transaction.atomic():
         _create(described, actor, ())
         transaction.set_rollback(True)
@@ -70,10 +70,12 @@ def import_bundle(
             for logfile, result in processed:
                 logfile.refresh_from_db()
                 processing.keep(logfile, result)
-            _require_truth(competition)
             extras.save_plans(competition, plans)
             if past:
                 history.save_history(competition, past)
+            else:
+                # An export may hold a logfile that still waits, unpublished, for its truth.
+                _require_truth(competition)
             if publish and past and past.was_published:
                 publishing.publish_page(competition, actor)
             elif publish:
@@ -110,7 +112,7 @@ def _arrange(files: list[Incoming]) -> tuple[Incoming, dict[str, list[Incoming]]
 
 
 def _create(described: manifest.Manifest, actor: User | None, organizers: Iterable[User]) -> Competition:
-    fields: dict[str, Any] = described.competition
+    fields = described.competition
     if Competition.objects.filter(slug=fields["slug"]).exists():
         raise InputError(
             f"This site has a competition named {fields['slug']} already. Give this one another slug."

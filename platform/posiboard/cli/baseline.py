@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
+from posiboard.cli.options import EXISTING
 from posiboard_baselines.registry import METHODS
 from posiboard_scoring.rules import IPIN2016, rules_named
 
-_EXISTING = click.Path(exists=True, path_type=Path)
 _METHOD_LIST = "\b\nMETHOD is one of:\n" + "\n".join(
     f"  {name:12} {method.description}" for name, method in METHODS.items()
 )
@@ -13,15 +13,15 @@ _METHOD_LIST = "\b\nMETHOD is one of:\n" + "\n".join(
 
 @click.command("baseline", epilog=_METHOD_LIST)
 @click.argument("method", type=click.Choice(list(METHODS), case_sensitive=False), metavar="METHOD")
-@click.option("--train", required=True, type=_EXISTING, help="Folder of training logfiles, with landmarks.")
-@click.option("--logfiles", required=True, type=_EXISTING, help="Folder of the logfiles to localise.")
+@click.option("--train", required=True, type=EXISTING, help="Folder of training logfiles, with landmarks.")
+@click.option("--logfiles", required=True, type=EXISTING, help="Folder of the logfiles to localise.")
 @click.option(
     "--out",
     required=True,
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     help="The CSV to write.",
 )
-@click.option("--maps", type=_EXISTING, help="Folder of floor maps, for the methods that use walls.")
+@click.option("--maps", type=EXISTING, help="Folder of floor maps, for the methods that use walls.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Random seed.")
 @click.option("--pace", default=IPIN2016.pace, show_default=True, help="Seconds between estimates.")
 def baseline_command(

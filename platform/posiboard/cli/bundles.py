@@ -3,13 +3,14 @@ from pathlib import Path
 import click
 
 from posiboard.cli.files import written_whole
+from posiboard.cli.options import EXISTING
 from posiboard.cli.site import open_site
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.findings import listed
 
 
 @click.command("import")
-@click.argument("bundle", type=click.Path(exists=True, path_type=Path))
+@click.argument("bundle", type=EXISTING)
 @click.option("--publish", is_flag=True, help="Make it public at once.")
 @click.option("--slug", help="Import it under this name, in place of the bundle's own.")
 @click.option(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from posiboard.cli.rule_options import EXISTING, chosen_rules, site_options, warn
+from posiboard.cli.options import EXISTING, chosen_rules, rule_options, warn
 
 
 @click.command("check")
@@ -15,7 +15,7 @@ from posiboard.cli.rule_options import EXISTING, chosen_rules, site_options, war
     type=EXISTING,
     help="The folder of the logfiles to be covered, or one logfile.",
 )
-@site_options
+@rule_options
 def check_command(
     submission: Path, logfiles: Path, preset: str, train: Path | None, pace: float | None
 ) -> None:

@@ -4,20 +4,19 @@ Imports are in the commands, since `posiboard --help` loads every command's modu
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
-from posiboard.cli.rule_options import EXISTING, warn
+from posiboard.cli.options import EXISTING, Command, warn
+from posiboard.text import printable
 from posiboard_scoring.errors import InputError
 
 if TYPE_CHECKING:
     from posiboard.client.site import Json, Site
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def site_options(command: Command) -> Command:
@@ -95,7 +94,7 @@ def submit_command(
     SUBMISSION is a CSV file, a ZIP, a folder or several files.
     """
     from posiboard.client.phases import phase_to_submit_to
-    from posiboard.client.site import UnreachableError, printable
+    from posiboard.client.site import UnreachableError
     from posiboard_scoring.submission.uploads import uploads_at
 
     with _site(url, token) as site:
@@ -134,7 +133,6 @@ def leaderboard_command(
     """Show a leaderboard of the competition SLUG."""
     from posiboard.cli.tables import print_board
     from posiboard.client.phases import phase_to_show
-    from posiboard.client.site import printable
 
     with _site(url, token) as site:
         competition = site.competition(slug)
@@ -158,7 +156,6 @@ def _site(url: str | None, token: str | None) -> "Site":
 
 def _ask(phase: "Json", checked: "Json") -> None:
     """Unless there is no try to lose and nothing to warn of."""
-    from posiboard.client.site import printable
 
     tries = [each for each in phase["tries"] if each["logfile"] in (None, *checked["estimates"])]
     if not tries and not checked["warnings"]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from posiboard.cli.rule_options import EXISTING, chosen_rules, site_options, warn
+from posiboard.cli.options import EXISTING, chosen_rules, rule_options, warn
 
 
 @click.command("score")
@@ -16,7 +16,7 @@ from posiboard.cli.rule_options import EXISTING, chosen_rules, site_options, war
     type=EXISTING,
     help="A folder of logfiles with landmarks, one such logfile, or one ground-truth CSV.",
 )
-@site_options
+@rule_options
 @click.option("--floor-penalty", type=float, metavar="METRES", help="In place of the rules' penalty.")
 @click.option("--building-penalty", type=float, metavar="METRES", help="In place of the rules' penalty.")
 @click.option(

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from posiboard.text import printable
 from posiboard_scoring.ranking import FUSION_TITLES
 
 Row = Mapping[str, Any]
@@ -123,4 +124,4 @@ def _figure(value: float | None, decimals: int = 2) -> str:
 
 def _text(text: str, style: str = "") -> Text:
     """Neither Rich's markup nor the terminal's control codes take effect."""
-    return Text("".join(each if each.isprintable() else "?" for each in text), style)
+    return Text(printable(text), style)

@@ -2,13 +2,15 @@ from pathlib import Path
 
 import click
 
+from posiboard.cli.options import EXISTING
+
 
 @click.command("trial")
 @click.argument("url")
 @click.option(
     "--train",
     required=True,
-    type=click.Path(exists=True, path_type=Path),
+    type=EXISTING,
     help="Folder of training logfiles, with landmarks.",
 )
 def trial_command(url: str, train: Path) -> None:

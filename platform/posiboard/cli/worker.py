@@ -19,7 +19,7 @@ from posiboard.cli.site import open_site
     type=click.IntRange(0, 64),
     default=1,
     show_default=True,
-    help="Processes for imports, rescoring, baselines and mail.",
+    help="Processes for new logfiles, rescoring, baselines and mail.",
 )
 @click.option(
     "--check", is_flag=True, help="Start nothing, and fail unless a worker on this machine is alive."
@@ -27,7 +27,8 @@ from posiboard.cli.site import open_site
 def worker_command(scoring: int, bulk: int, check: bool) -> None:
     """Run Celery workers for a production site."""
     if check:
-        return _require_a_live_worker()
+        _require_a_live_worker()
+        return
     if not scoring + bulk:
         raise click.UsageError("--scoring and --bulk cannot both be 0.")
     with open_site():
@@ -38,7 +39,6 @@ def worker_command(scoring: int, bulk: int, check: bool) -> None:
     with Workers([Lane.SCORING.value] * scoring + [Lane.BULK.value] * bulk):
         click.echo(f"Workers are starting: {scoring} for scoring and {bulk} for long jobs.")
         stop.wait()
-    return None
 
 
 def _require_a_live_worker() -> None:

@@ -1,6 +1,7 @@
 """Which phase is meant, where a command names none."""
 
-from posiboard.client.site import Json, printable
+from posiboard.client.site import Json
+from posiboard.text import printable
 from posiboard_scoring.errors import InputError
 
 

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import httpx
 
+from posiboard.text import printable
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.submission.one_file import as_one_file
 from posiboard_scoring.submission.uploads import Upload
@@ -136,11 +137,6 @@ class Site:
             yield
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise UnreachableError(f"No answer from {self.url}: {error or type(error).__name__}") from error
-
-
-def printable(text: str) -> str:
-    """A site's text, without the control codes that a terminal would obey."""
-    return "".join(each if each.isprintable() else "?" for each in text)
 
 
 def _site_url(text: str) -> httpx.URL:

@@ -1,16 +1,16 @@
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from posiboard.competitions.access import get_competition, is_organizer, team_of, visible_competitions
 from posiboard.competitions.wording import PhaseInWords, rules_in_words
+from posiboard.core.replies import paged
 
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     competitions = visible_competitions(request.user).prefetch_related("phases").defer("terms")
-    page = Paginator(competitions, 24).get_page(request.GET.get("page"))
+    page = paged(request, competitions, 24)
     cards = [(each, [PhaseInWords(phase) for phase in each.phases.all()]) for each in page]
     return render(request, "competitions/home.html", {"page": page, "cards": cards})
 
@@ -23,7 +23,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         "tab": "overview",
         "rules": rules_in_words(competition.rules),
         "timeline": [PhaseInWords(phase) for phase in competition.phases.all()],
-        "page": Paginator(competition.announcements.all(), 10).get_page(request.GET.get("page")),
+        "page": paged(request, competition.announcements.all(), 10),
         "team": team_of(request.user, competition),
         "organizing": is_organizer(request.user, competition),
     }

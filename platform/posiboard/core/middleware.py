@@ -16,6 +16,7 @@ from posiboard.core.queue import log_failure
 from posiboard.core.refusals import UnavailableError, status_of
 from posiboard.core.storage import FULL_OR_DOWN
 from posiboard_scoring.errors import InputError, TooLargeError
+from posiboard_scoring.findings import size_in_words
 
 View = TypeVar("View")
 #: Room for the form fields and multipart framing around a file that is exactly at its limit.
@@ -66,7 +67,7 @@ class RefusalMiddleware(MiddlewareMixin):
         length = request.META.get("CONTENT_LENGTH") or "0"
         if length.isdecimal() and int(length) > limit + _FRAMING:
             return refusal_response(
-                request, TooLargeError(f"The upload is over the limit of {limit / 1e6:.0f} MB.")
+                request, TooLargeError(f"The upload is over the limit of {size_in_words(limit)}.")
             )
         return None
 

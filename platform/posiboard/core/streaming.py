@@ -10,8 +10,8 @@ from zipfile import ZipFile, ZipInfo
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.cache import get_conditional_response
-from django.utils.http import content_disposition_header
 
+from posiboard.core.replies import attachment
 from posiboard.core.storage import open_stored
 
 _CHUNK = 1 << 18
@@ -48,7 +48,7 @@ def file_response(request: HttpRequest, parts: Sequence[Part], name: str, checks
     headers = {
         "Accept-Ranges": "bytes",
         "Cache-Control": "private, no-cache",
-        "Content-Disposition": content_disposition_header(True, name),
+        **attachment(name),
         "Content-Type": _harmless_type(name),
         "ETag": etag,
     }

@@ -5,17 +5,17 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, BinaryIO, Self, TypedDict
 
 from django.conf import settings
-from django.core.files.uploadedfile import UploadedFile
 
 from posiboard_scoring import archives
 from posiboard_scoring.errors import Problem, TooLargeError
+from posiboard_scoring.findings import size_in_words
 
 CHUNK = 1 << 20
 
@@ -28,14 +28,6 @@ class Incoming:
     open: Callable[[], AbstractContextManager[Any]]
 
     @classmethod
-    def uploaded(cls, upload: UploadedFile) -> Self:
-        def rewound() -> AbstractContextManager[Any]:
-            upload.seek(0)
-            return nullcontext(upload.file)
-
-        return cls(upload.name or "", upload.size or 0, rewound)
-
-    @classmethod
     def at(cls, path: Path, name: str) -> Self:
         return cls(name, path.stat().st_size, lambda: path.open("rb"))
 
@@ -45,7 +37,7 @@ class Incoming:
 
     def require_at_most(self, limit: int) -> None:
         if self.size > limit:
-            raise TooLargeError(Problem(f"It is over the limit of {limit / 1e6:,.0f} MB.", self.name))
+            raise TooLargeError(Problem(f"It is over the limit of {size_in_words(limit)}.", self.name))
 
     @contextmanager
     def copied(self) -> Iterator[BinaryIO]:

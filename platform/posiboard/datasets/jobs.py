@@ -12,8 +12,7 @@ from posiboard_scoring.errors import InputError
 
 @job("process logfile", Lane.BULK)
 def process_logfile(attempt: Attempt, logfile_id: int) -> None:
-    row = Logfile.objects.filter(pk=logfile_id)
-    logfile = row.select_related("competition").first()
+    logfile = Logfile.objects.filter(pk=logfile_id).select_related("competition").first()
     if logfile is None:
         return
     try:
@@ -24,13 +23,12 @@ def process_logfile(attempt: Attempt, logfile_id: int) -> None:
                 lock(logfile.competition)
                 if logfile.competition.approved_tags != tags:
                     process_logfile.enqueue(logfile_id=logfile_id)
-                processing.keep(row.get(), processed)
+                lock(logfile)
+                processing.keep(logfile, processed)
     except UnavailableError:
         raise
     except InputError as error:
         _fail(logfile_id, error.messages)
-    except Logfile.DoesNotExist:
-        return
 
 
 @process_logfile.on_give_up

@@ -9,6 +9,7 @@ from typing import BinaryIO, cast
 from posiboard.core.storage import discard, open_stored, store
 from posiboard.datasets.files import Checksums, checksums
 from posiboard.datasets.models import Landmark, Logfile
+from posiboard.text import without_controls
 from posiboard_scoring.errors import InputError, Problem
 from posiboard_scoring.logfile.publishing import Survey, publish, same_recording, survey
 from posiboard_scoring.track import Track
@@ -47,7 +48,7 @@ def keep(logfile: Logfile, processed: Processed) -> None:
         "public_key": processed.public_key,
         "start": found.span and found.span.start,
         "end": found.span and found.span.end,
-        "phone": "".join(filter(str.isprintable, found.phone))[:200],
+        "phone": without_controls(found.phone)[:200],
         "counts": {
             tag: count
             for tag, count in sorted(found.counts.items())

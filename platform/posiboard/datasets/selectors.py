@@ -7,8 +7,9 @@ from operator import itemgetter
 from django.db.models import QuerySet
 
 from posiboard.accounts.models import Viewer
-from posiboard.competitions.access import is_organizer, team_of
+from posiboard.competitions.access import get_competition, is_organizer, team_of
 from posiboard.competitions.models import Competition, Phase, Team
+from posiboard.core.refusals import NotAllowedError
 from posiboard.core.storage import read_stored
 from posiboard.datasets.models import FloorPlan, Landmark, Logfile
 from posiboard_scoring.floormap import Calibration, FloorMap
@@ -72,6 +73,15 @@ def may_download(viewer: Viewer, competition: Competition) -> bool:
         return True
     team = team_of(viewer, competition)
     return team is not None and team.status == Team.Status.APPROVED
+
+
+def get_downloadable(viewer: Viewer, slug: str) -> Competition:
+    competition = get_competition(viewer, slug)
+    if not may_download(viewer, competition):
+        raise NotAllowedError(
+            "This competition's files are for its approved teams. Sign in, or send your token."
+        )
+    return competition
 
 
 def landmarks_by_logfile(logfiles: QuerySet[Logfile], *, with_excluded: bool = False) -> dict[int, Track]:

@@ -1,20 +1,19 @@
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from posiboard.accounts.authentication import viewer_of
 from posiboard.competitions.access import get_competition, phase_named
-from posiboard.competitions.models import Competition
-from posiboard.core.refusals import NotAllowedError
+from posiboard.core.replies import attachment
 from posiboard.datasets.downloads import Download, public_downloads, zip_response
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.selectors import (
     NO_LANDMARKS,
     Surveyed,
+    get_downloadable,
     landmarks_by_logfile,
     may_download,
     open_roles,
@@ -66,7 +65,7 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def file(request: HttpRequest, slug: str, path: str) -> HttpResponseBase:
-    downloads = public_downloads(_downloadable(request, slug), folder=path.partition("/")[0])
+    downloads = public_downloads(get_downloadable(viewer_of(request), slug), folder=path.partition("/")[0])
     for download in downloads:
         if download.path == path:
             return download.response(request)
@@ -75,25 +74,14 @@ def file(request: HttpRequest, slug: str, path: str) -> HttpResponseBase:
 
 @require_safe
 def everything(request: HttpRequest, slug: str) -> HttpResponseBase:
-    return zip_response(request, public_downloads(_downloadable(request, slug)), f"{slug}.zip")
+    return zip_response(request, public_downloads(get_downloadable(viewer_of(request), slug)), f"{slug}.zip")
 
 
 @require_safe
 def submission_template(request: HttpRequest, slug: str, phase: str) -> HttpResponse:
-    competition = _downloadable(request, slug)
+    competition = get_downloadable(viewer_of(request), slug)
     found = phase_named(competition, phase)
     if role_of(found) not in open_roles(competition):
         raise Http404
-    disposition = cast(str, content_disposition_header(True, f"{slug}-{phase}-template.csv"))
     content = template(public_site(found), competition.rules)
-    return HttpResponse(content, content_type="text/csv", headers={"Content-Disposition": disposition})
-
-
-def _downloadable(request: HttpRequest, slug: str) -> Competition:
-    viewer = viewer_of(request)
-    competition = get_competition(viewer, slug)
-    if not may_download(viewer, competition):
-        raise NotAllowedError(
-            "This competition's files are for its approved teams. Sign in, or send your token."
-        )
-    return competition
+    return HttpResponse(content, "text/csv", headers=attachment(f"{slug}-{phase}-template.csv"))

@@ -10,6 +10,7 @@ from posiboard.accounts.models import Viewer
 from posiboard.competitions.access import get_phase
 from posiboard.competitions.models import Phase
 from posiboard.competitions.visibility import disclosure
+from posiboard.core.replies import attachment
 from posiboard.leaderboard.keeping import snapshot_of
 from posiboard.leaderboard.snapshot import Snapshot, digest_of
 
@@ -52,16 +53,13 @@ class Reading:
         }
         if is_known_to(self.request, headers["ETag"]):
             return HttpResponseNotModified(headers=headers)
-        reply = BoardReply(content, content_type, headers=headers | attachment(file_name))
+        if file_name:
+            headers |= attachment(file_name)
+        reply = BoardReply(content, content_type, headers=headers)
         reply.is_current = snapshot.version >= self.phase.results_version
         phases = self.phase.competition.phases.all()
         reply.changes = [time for each in phases for time in (each.opens, each.closes, each.reveals) if time]
         return reply
-
-
-def attachment(file_name: str) -> dict[str, str]:
-    """The name must need no quoting, as slugs and ids do not."""
-    return {"Content-Disposition": f'attachment; filename="{file_name}"'} if file_name else {}
 
 
 def is_known_to(request: HttpRequest, etag: str) -> bool:

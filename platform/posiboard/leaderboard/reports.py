@@ -12,10 +12,9 @@ from posiboard.competitions.models import Phase, Team
 from posiboard.competitions.visibility import Disclosure, disclosure
 from posiboard.datasets.selectors import logfiles_of
 from posiboard.leaderboard.snapshot import lines_of
-from posiboard.submissions.jobs import rules_and_truth
 from posiboard.submissions.models import Submission
 from posiboard.submissions.packing import unpack_errors
-from posiboard.submissions.results import estimates_of, shown_evaluations
+from posiboard.submissions.results import estimates_of, rules_and_truth, shown_evaluations
 from posiboard_scoring.report.submission import Report
 from posiboard_scoring.statistics import walks_of
 from posiboard_scoring.track import Tracks

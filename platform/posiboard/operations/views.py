@@ -4,7 +4,6 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -15,11 +14,10 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from posiboard.core import queue
 from posiboard.core.models import Heartbeat, Job
+from posiboard.core.replies import paged
 from posiboard.operations.health import database_works, storage_works
 from posiboard.operations.metrics import SiteCollector
 from posiboard.operations.status import lane_statuses, live_workers
-
-_JOBS_A_PAGE = 50
 
 
 @never_cache
@@ -57,7 +55,7 @@ def page(request: HttpRequest) -> HttpResponse:
             (worker, worker.pk in alive, running.get(worker.pk))
             for worker in Heartbeat.objects.order_by("-lane", "worker")
         ],
-        "page": Paginator(troubled, _JOBS_A_PAGE).get_page(request.GET.get("page")),
+        "page": paged(request, troubled),
         "attempts": queue.ATTEMPTS,
         "storage_works": storage_works(),
         "setup": _setup(),

@@ -60,7 +60,6 @@ _COMPETITION: list[URLPattern | URLResolver] = [
     path("teams/<int:team_pk>/decide/", teams.decide, name="decide"),
     path("submissions/", submissions.listing, name="submissions"),
     path("submissions/<uuid:submission_id>/", submissions.detail, name="submission"),
-    path("submissions/<uuid:submission_id>/file/", submissions.file, name="submission-file"),
     path("trials/", trials.listing, name="trials"),
     path("trials/terms/", trials.terms, name="trial-terms"),
     path("trials/<int:trial_pk>/", trials.detail, name="trial"),

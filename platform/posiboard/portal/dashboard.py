@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -15,13 +14,14 @@ from posiboard.competitions.allowance import MOST_A_DAY, is_rationed
 from posiboard.competitions.models import Competition, Phase, Team
 from posiboard.competitions.services.teams import former_team
 from posiboard.competitions.wording import PhaseInWords
+from posiboard.core.replies import paged
 from posiboard.datasets.selectors import open_roles, role_of
 from posiboard.portal.forms import NewTeamForm
 from posiboard.submissions.history import show
 from posiboard.submissions.services.submitting import may_check, obstacles
 from posiboard.submissions.tries import phase_tries
-
-_PAGE_SIZE = 20
+from posiboard.trials.selectors import modes_of
+from posiboard_scoring.findings import size_in_words
 
 
 @require_safe
@@ -53,9 +53,7 @@ def dashboard_page(
     context = {"competition": team.competition, "tab": "team", "team": team, **extra}
     if phase:
         context |= _standing(team, phase)
-        page = Paginator(team.submissions.filter(phase=phase).reverse(), _PAGE_SIZE).get_page(
-            request.GET.get("page")
-        )
+        page = paged(request, team.submissions.filter(phase=phase).reverse(), 20)
         history = show(list(page), team, phase, person(request))
         context |= {"page": page, "history": history, "pending": any(each.is_pending for each in history)}
     return render(request, "portal/dashboard.html", context, status=status)
@@ -75,17 +73,16 @@ def _standing(team: Team, phase: Phase) -> dict[str, Any]:
         "obstacles": hindrances,
         "takes_uploads": takes_uploads,
         "may_upload": takes_uploads and (not hindrances or may_check(team, phase)),
-        "has_trials": not takes_uploads or not (phase.has_hidden_truth or competition.rules.pooled),
+        "has_trials": bool(modes_of(phase)),
         "has_template": takes_uploads and role_of(phase) in open_roles(competition),
         "limit": settings.SUBMISSION_LIMIT,
-        "limit_in_mb": round(settings.SUBMISSION_LIMIT / 1e6),
+        "limit_in_words": size_in_words(settings.SUBMISSION_LIMIT),
     }
 
 
 def _present_phase(competition: Competition) -> Phase | None:
     """The last to have opened of those that are open, else of those that have run, else the first to come."""
     phases = list(competition.phases.all())
-    candidates = [each for each in phases if each.is_open()] or [
-        each for each in phases if each.has_started()
-    ]
+    started = [each for each in phases if each.has_started()]
+    candidates = [each for each in started if not each.has_closed()] or started
     return candidates[-1] if candidates else next(iter(phases), None)

@@ -9,8 +9,8 @@ from django.shortcuts import render
 
 from posiboard.accounts.first_organizer import is_setup_secret
 from posiboard.accounts.forms import FirstOrganizerForm
+from posiboard.competitions.services.organizers import create_first_organizer
 from posiboard.core.forms import refusals_on
-from posiboard.portal.services import create_first_organizer
 
 
 def set_up(request: HttpRequest, secret: str) -> HttpResponse:

@@ -34,6 +34,5 @@ def _run(method: str, role: str, settings: dict[str, Any]) -> None:
 
 
 if __name__ == "__main__":
-    if hasattr(os, "nice"):
-        os.nice(10)
+    os.nice(10)
     _run(**json.loads(sys.argv[1]))

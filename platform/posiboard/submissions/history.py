@@ -42,7 +42,7 @@ class Shown:
 
     @property
     def is_pending(self) -> bool:
-        return self.submission.status in (Submission.Status.QUEUED, Submission.Status.SCORING)
+        return self.submission.status in Submission.PENDING
 
 
 def get_submission(viewer: User, submission_id: UUID) -> Submission:

@@ -18,6 +18,8 @@ class Submission(models.Model):
         #: It does not count, and has cost no try.
         FAILED = "failed"
 
+    PENDING = (Status.QUEUED, Status.SCORING)
+
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
     phase = models.ForeignKey(Phase, models.PROTECT, related_name="submissions")
     team = models.ForeignKey(Team, models.PROTECT, related_name="submissions")

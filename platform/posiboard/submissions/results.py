@@ -1,14 +1,17 @@
 """Scored submissions as the library's types. Ask `disclosure` before showing anything from here."""
 
+from functools import lru_cache
+from uuid import UUID
+
 from django.db.models import QuerySet
 
 from posiboard.competitions.models import Phase, Team
 from posiboard.core.storage import read_stored
-from posiboard.submissions.models import Evaluation, Submission
+from posiboard.submissions.models import Evaluation, Revision, Submission
 from posiboard.submissions.packing import unpack_errors, unpack_tracks
 from posiboard_scoring.ranking import Entry
 from posiboard_scoring.rules import Rules
-from posiboard_scoring.track import Track
+from posiboard_scoring.track import Track, Tracks
 
 
 def shown_rules(phase: Phase) -> Rules:
@@ -37,3 +40,9 @@ def entries(evaluations: QuerySet[Evaluation], status: Team.Status = Team.Status
 
 def estimates_of(submission: Submission) -> dict[str, Track]:
     return unpack_tracks(read_stored(submission.estimates_key))
+
+
+@lru_cache(maxsize=8)
+def rules_and_truth(revision_id: UUID) -> tuple[Rules, Tracks]:
+    revision = Revision.objects.get(pk=revision_id)
+    return revision.rules, unpack_tracks(revision.truth)

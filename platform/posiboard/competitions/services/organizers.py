@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from posiboard.accounts.first_organizer import create_operator
 from posiboard.accounts.models import Token, User
 from posiboard.competitions.access import is_organizer
 from posiboard.competitions.models import Competition, OrganizerInvitation
@@ -79,3 +80,12 @@ def remove_organizer(competition: Competition, actor: User | None, person: User)
     # They may have kept a link that would let them back in.
     competition.organizer_invitations.all().delete()
     audit(competition, actor, f"Removed {person.email} from the organizers.")
+
+
+@transaction.atomic
+def create_first_organizer(secret: str, email: str, password: str, name: str = "") -> User:
+    """Who also takes over the competitions that were imported before anyone could organize them."""
+    person = create_operator(secret, email, password, name)
+    for competition in Competition.objects.filter(organizers=None).exclude(memberships__user=person):
+        add_organizer(competition, None, person)
+    return person

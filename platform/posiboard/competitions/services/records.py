@@ -2,12 +2,13 @@
 
 from typing import Any, TypeVar
 
-from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.core.exceptions import NON_FIELD_ERRORS, ObjectDoesNotExist, ValidationError
 from django.db import models
 
 from posiboard.accounts.models import User
 from posiboard.competitions.models import AuditEntry, Competition
-from posiboard_scoring.errors import InputError
+from posiboard.core.refusals import ConflictError
+from posiboard_scoring.errors import InputError, raise_if_any
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -19,17 +20,27 @@ def audit(competition: Competition, actor: User | None, action: str) -> None:
 
 
 def outdate_boards(competition: Competition) -> None:
+    """Call this with the competition locked. It locks all phases in no set order, so two could deadlock."""
     competition.phases.update(results_version=models.F("results_version") + 1)
 
 
 def lock(row: models.Model) -> None:
     """Lock a row until the transaction ends, and read it afresh. The order is competition, team, phase."""
-    latest = type(row)._base_manager.select_for_update(no_key=True).get(pk=row.pk)
+    try:
+        latest = type(row)._base_manager.select_for_update(no_key=True).get(pk=row.pk)
+    except ObjectDoesNotExist:
+        raise ConflictError(f"This {row._meta.verbose_name} has just been removed.") from None
     for field in row._meta.concrete_fields:
         setattr(row, field.attname, getattr(latest, field.attname))
 
 
 def validate(row: Row) -> Row:
+    # SQLite would take it, and the site could then never move to PostgreSQL.
+    raise_if_any(
+        f"{name}: It holds a null character."
+        for name, value in vars(row).items()
+        if isinstance(value, str) and "\0" in value
+    )
     try:
         row.full_clean()
     except ValidationError as error:

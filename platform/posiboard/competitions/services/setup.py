@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import ProtectedError
 
@@ -14,6 +13,7 @@ from posiboard.competitions.services.records import audit, change, lock, outdate
 from posiboard.competitions.visibility import invites_probing
 from posiboard.core.jobs import mail_later
 from posiboard.core.refusals import ConflictError
+from posiboard.core.replies import link_to
 
 _BASELINES_COUNT = "A baseline counts as one, until it is removed."
 
@@ -114,7 +114,7 @@ def announce(competition: Competition, actor: User | None, title: str, text: str
     validate(Announcement(competition=competition, title=title, text=text)).save()
     audit(competition, actor, f"Announced: {title}")
     members = competition.memberships.filter(left=None, team__status=Team.Status.APPROVED)
-    body = f"{text}\n\n{settings.SITE_URL}/competitions/{competition.slug}/\n"
+    body = f"{text}\n\n{link_to('competitions:overview', competition.slug)}\n"
     mail_later(members.values_list("user__email", flat=True), f"{competition}: {title}", body)
 
 

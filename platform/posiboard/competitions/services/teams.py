@@ -15,6 +15,7 @@ from posiboard.competitions.services.records import audit, change, lock, outdate
 from posiboard.core.jobs import mail_later
 from posiboard.core.rates import limit_rate
 from posiboard.core.refusals import ConflictError, NotAllowedError
+from posiboard.core.replies import link_to
 from posiboard_scoring.errors import InputError
 
 INVITATIONS_A_MINUTE = 5
@@ -27,6 +28,9 @@ def create_team(competition: Competition, founder: User, name: str) -> Team:
     _require_free(founder, competition)
     status = Team.Status.PENDING if competition.teams_need_approval else Team.Status.APPROVED
     team = Team(competition=competition, name=_tidy_name(name), status=status, terms_accepted=timezone.now())
+    # SQLite folds the case of ASCII letters alone, so there the constraint lets some through.
+    if team.name.lower() in map(str.lower, competition.teams.values_list("name", flat=True)):
+        raise InputError("Another team has this name.")
     validate(team).save()
     join_team(team, founder)
     return team
@@ -82,6 +86,12 @@ def leave_team(team: Team, person: User) -> None:
             team.delete()
 
 
+def require_member(team: Team, person: User) -> None:
+    """Call this with the team locked. Someone who left meanwhile would get a try without being bound."""
+    if not _members(team).contains(person):
+        raise NotAllowedError("You have left this team.")
+
+
 def binds_members(team: Team) -> bool:
     """Whether a new team would give its members what they must not have: fresh tries, or a clean slate."""
     return team.entered is not None or team.status == Team.Status.DISQUALIFIED
@@ -103,7 +113,7 @@ def return_to_team(competition: Competition, person: User) -> None:
 
 
 def invitation_link(team: Team) -> str:
-    return f"{settings.SITE_URL}/join/{team.invitation}/"
+    return link_to("portal:join", team.invitation)
 
 
 @transaction.atomic
@@ -134,15 +144,17 @@ def accept_terms(team: Team) -> None:
 @transaction.atomic
 def change_profile(team: Team, **fields: str) -> None:
     """The `method`, `description` and `paper` that the leaderboard shows."""
+    lock(team.competition)
     if change(team, fields):
         outdate_boards(team.competition)
 
 
 @transaction.atomic
 def set_team_status(team: Team, actor: User | None, status: Team.Status, reason: str = "") -> None:
-    if change(team, {"status": status}):
+    lock(team.competition)
+    if change(team, {"status": status}) and people_in(team):
         news = f"{team} is {status.label.lower()}"
-        page = f"{settings.SITE_URL}/competitions/{team.competition.slug}/team/"
+        page = link_to("portal:dashboard", team.competition.slug)
         mail_later(team.addresses, f"{team.competition}: {news}", f"Your team {news}.\n\n{page}\n")
     audit(team.competition, actor, f"Marked the team {team.name} as {status.label.lower()}. {reason}".strip())
     outdate_boards(team.competition)

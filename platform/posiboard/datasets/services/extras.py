@@ -17,11 +17,12 @@ from posiboard.core.storage import discard, store, storing
 from posiboard.datasets.files import Incoming, checksums, unpacked
 from posiboard.datasets.leaks import Secrets
 from posiboard.datasets.models import Attachment, FloorPlan
+from posiboard_scoring.archives import is_junk
 from posiboard_scoring.errors import InputError, raise_if_any
 from posiboard_scoring.floormap import Calibration, FloorMap, read_floor_maps
 
 _MOST_IMAGE_BYTES = 100_000_000
-_MAP_SUFFIXES = (".cal", ".png", ".jpg", ".jpeg")
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
 
 
 def receive_floor_plans(competition: Competition, actor: User | None, files: Iterable[Incoming]) -> None:
@@ -42,7 +43,7 @@ def add_floor_plan(
 def read_maps(files: Iterable[Incoming]) -> list[FloorMap]:
     with tempfile.TemporaryDirectory() as folder:
         for file in files:
-            if file.path.suffix.lower() in _MAP_SUFFIXES:
+            if file.path.suffix.lower() in (".cal", *_IMAGE_SUFFIXES):
                 file.require_at_most(_MOST_IMAGE_BYTES)
                 path = Path(folder, file.name)
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -64,12 +65,20 @@ def store_plans(maps: Iterable[FloorMap], new_keys: list[str]) -> list[FloorPlan
     for each in maps:
         new_keys.append(store("maps", each.data))
         placing = vars(each.calibration).copy()
-        name = PureWindowsPath(placing.pop("image")).name[-200:]
+        name = _image_name(placing.pop("image"), each.data)
         sums = checksums(io.BytesIO(each.data))
         plans.append(
             FloorPlan(name=name, key=new_keys[-1], width=each.width, height=each.height, **placing, **sums)
         )
     return plans
+
+
+def _image_name(given: str, data: bytes) -> str:
+    """One under which `read_maps` finds it again in an export or a download."""
+    name = PureWindowsPath(given).name[-190:]
+    if not name.lower().endswith(_IMAGE_SUFFIXES):
+        name += ".png" if data.startswith(b"\x89PNG") else ".jpg"
+    return f"map{name}" if is_junk(name) else name
 
 
 def save_plans(competition: Competition, plans: Iterable[FloorPlan]) -> None:
@@ -111,6 +120,8 @@ def store_attachment(title: str, link: str, file: Incoming | None, new_keys: lis
         raise InputError("Give either a file or a link.")
     if file is None:
         return Attachment(title=title, link=link)
+    if is_junk(file.path.name):
+        raise InputError(f"{file.path.name} is named like a hidden file, which bundles pass over. Rename it.")
     file.require_at_most(settings.LOGFILE_LIMIT)
     with file.copied() as copy:
         sums = checksums(copy)

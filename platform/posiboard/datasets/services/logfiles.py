@@ -21,6 +21,7 @@ from posiboard.datasets.leaks import require_role_fits
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.selectors import role_of
 from posiboard.datasets.services.truth import read_truth, set_truth
+from posiboard.text import without_controls
 from posiboard_scoring.errors import InputError, Problem, raise_if_any
 from posiboard_scoring.logfile.blocks import not_a_logfile
 from posiboard_scoring.logfile.publishing import survey
@@ -90,7 +91,10 @@ def store_delivery(role: str, files: Iterable[Incoming], new_keys: list[str]) ->
         name = _public_name(role, "_".join([*folders, file.path.stem]))
         logfiles.append(
             Logfile(
-                role=role, name=name, original_name=_printable(file.name)[-500:], original_key=new_keys[-1]
+                role=role,
+                name=name,
+                original_name=without_controls(file.name)[-500:],
+                original_key=new_keys[-1],
             )
         )
     return Delivery(role, logfiles, truths)
@@ -194,11 +198,7 @@ def _signs_of_another_kind(file: Incoming) -> tuple[Problem, ...]:
 def _public_name(role: str, stem: str) -> str:
     if role == Logfile.Role.EVALUATION:
         return stem.lower() if NUMBERED.fullmatch(stem) else ""
-    return _printable(stem).strip(" .")[:200] or "logfile"
-
-
-def _printable(text: str) -> str:
-    return "".join(filter(str.isprintable, text))
+    return without_controls(stem).strip(" .")[:200] or "logfile"
 
 
 def _logfile_for(truth_name: str, logfiles: list[Logfile]) -> Logfile:

@@ -41,6 +41,7 @@ def correct_landmark(landmark: Landmark, actor: User | None, reason: str, **fiel
     """`fields` are any of time, latitude, longitude, floor and building."""
     if not reason.strip():
         raise InputError("Give a reason for the correction.")
+    lock(landmark.logfile.competition)
     before = {name: getattr(landmark, name) for name in fields}
     changed = change(landmark, fields)
     if not (abs(landmark.latitude) <= 90 and abs(landmark.longitude) <= 180 and math.isfinite(landmark.time)):
@@ -55,6 +56,7 @@ def correct_landmark(landmark: Landmark, actor: User | None, reason: str, **fiel
 @transaction.atomic
 def exclude_landmark(landmark: Landmark, actor: User | None, reason: str) -> None:
     """With an empty reason, it counts again."""
+    lock(landmark.logfile.competition)
     if change(landmark, {"excluded": reason.strip()}):
         _note(landmark, actor, "Excluded" if landmark.excluded else "Restored", reason or "it counts again.")
 

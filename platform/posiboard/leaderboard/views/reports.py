@@ -11,8 +11,9 @@ from django.views.decorators.http import require_safe
 from markupsafe import Markup
 
 from posiboard.accounts.authentication import viewer_of
+from posiboard.core.replies import attachment
 from posiboard.datasets.selectors import maps_for
-from posiboard.leaderboard.replies import JSON, attachment
+from posiboard.leaderboard.replies import JSON
 from posiboard.leaderboard.reports import get_reportable, report_of
 from posiboard.leaderboard.snapshot import json_bytes
 from posiboard.submissions.models import Submission

@@ -12,6 +12,8 @@ from posiboard.datasets.selectors import published_logfiles
 from posiboard.organizer.forms.instants import InstantField
 from posiboard.submissions.models import Submission
 
+TEAM_STATUSES = [choice for choice in Team.Status.choices if choice[0] != Team.Status.BASELINE]
+
 
 class ConfirmationForm(forms.Form):
     understood = forms.BooleanField(
@@ -42,15 +44,14 @@ class RevealForm(ConfirmationForm):
 
 class StatusForm(forms.Form):
     status = forms.ChoiceField(
-        choices=[choice for choice in Team.Status.choices if choice[0] != Team.Status.BASELINE],
+        choices=TEAM_STATUSES,
         help_text="Only approved teams submit and are ranked. No submission is deleted.",
     )
     reason = forms.CharField(required=False, max_length=500, help_text="For the audit log.")
 
     def clean(self) -> None:
-        if self.cleaned_data.get("status") == Team.Status.DISQUALIFIED and not self.cleaned_data.get(
-            "reason"
-        ):
+        data = self.cleaned_data
+        if data.get("status") == Team.Status.DISQUALIFIED and not data.get("reason"):
             self.add_error("reason", "Give a reason for a disqualification.")
 
 

@@ -6,6 +6,7 @@ from django import forms
 from django.conf import settings
 
 from posiboard.datasets.models import Logfile
+from posiboard_scoring.findings import size_in_words
 
 
 class _ManyFilesInput(forms.FileInput):
@@ -37,7 +38,7 @@ class LogfilesForm(forms.Form):
     )
     uploads = FilesField(
         help_text=f"Up to {settings.DATA_UPLOAD_MAX_NUMBER_FILES} logfiles and GT_<logfile name>.csv files, "
-        f"or a ZIP of any number. A logfile may have {settings.LOGFILE_LIMIT / 1e6:,.0f} MB."
+        f"or a ZIP of any number. A logfile may have {size_in_words(settings.LOGFILE_LIMIT)}."
     )
 
 

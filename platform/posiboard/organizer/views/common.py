@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Page, Paginator
-from django.db.models import Model, QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
@@ -22,8 +20,6 @@ from posiboard.core.forms import refusals_on
 from posiboard.organizer.uploads import View
 from posiboard.submissions.services.rescoring import needs_rescoring
 from posiboard_scoring.errors import InputError
-
-Row = TypeVar("Row", bound=Model)
 
 _SECTIONS = {
     "checklist": "Checklist",
@@ -68,10 +64,6 @@ def show(
         "outdated": [phase for phase in competition.phases.all() if needs_rescoring(phase)],
     }
     return render(request, f"organizer/{template}.html", context)
-
-
-def paged(request: HttpRequest, rows: QuerySet[Row], size: int = 50) -> Page[Row]:
-    return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
 def posted(request: HttpRequest, button: str = "") -> QueryDict | None:

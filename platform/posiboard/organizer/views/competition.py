@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
@@ -21,6 +22,7 @@ from posiboard.competitions.wording import PhaseInWords, rules_in_words
 from posiboard.core.forms import refusals_on
 from posiboard.core.middleware import accepts_up_to
 from posiboard.core.refusals import ConflictError
+from posiboard.core.replies import paged
 from posiboard.datasets.files import members_of
 from posiboard.datasets.leaks import LeakSearch
 from posiboard.datasets.services import publishing
@@ -30,7 +32,7 @@ from posiboard.organizer.forms.data import BundleForm
 from posiboard.organizer.forms.setup import AnnouncementForm, DetailsForm, NewCompetitionForm, RulesForm
 from posiboard.organizer.services import delete_draft
 from posiboard.organizer.uploads import incoming, takes_uploads
-from posiboard.organizer.views.common import carried_out, go, organizing, paged, posted, show
+from posiboard.organizer.views.common import carried_out, go, organizing, posted, show
 from posiboard.submissions.models import Submission
 
 
@@ -82,7 +84,7 @@ def overview(request: HttpRequest, competition: Competition) -> HttpResponse:
         unpublished=Unpublished(competition),
         approved=competition.teams.filter(status=Team.Status.APPROVED).count(),
         submissions=submissions.exclude(team__status=Team.Status.BASELINE).count(),
-        address=request.build_absolute_uri(f"/competitions/{competition.slug}/"),
+        address=request.build_absolute_uri(reverse("competitions:overview", args=[competition.slug])),
     )
 
 

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 
 from posiboard.accounts.views import person
 from posiboard.competitions.models import Competition
+from posiboard.core.replies import paged
 from posiboard.datasets.downloads import logfile_download
 from posiboard.datasets.models import Landmark, Logfile
 from posiboard.datasets.selectors import floor_maps
@@ -16,7 +17,7 @@ from posiboard.organizer.forms.acts import ConfirmationForm
 from posiboard.organizer.forms.data import CorrectionForm, ExclusionForm, LogfilesForm, TruthForm
 from posiboard.organizer.reports import lines_tagged, preview, reports_on
 from posiboard.organizer.uploads import incoming, takes_uploads
-from posiboard.organizer.views.common import carried_out, go, organizing, paged, posted, show
+from posiboard.organizer.views.common import carried_out, go, organizing, posted, show
 from posiboard_scoring.figures.maps import track_figure
 
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from posiboard.accounts.views import person
 from posiboard.bundles.exporting import export_bundle
 from posiboard.competitions.access import phase_named
-from posiboard.competitions.models import Competition, Phase
+from posiboard.competitions.models import Competition, Phase, Team
 from posiboard.competitions.services import disclosing
 from posiboard.competitions.services.records import audit
 from posiboard.competitions.wording import PhaseInWords
@@ -20,6 +20,7 @@ from posiboard.datasets.models import Logfile
 from posiboard.datasets.selectors import published_logfiles
 from posiboard.organizer.forms.acts import ConfirmationForm, RevealForm
 from posiboard.organizer.views.common import carried_out, go, organizing, posted, show, telling
+from posiboard.submissions.baseline_runs import team_name
 from posiboard.submissions.models import BaselineRun, Evaluation, Submission
 from posiboard.submissions.services import baselines, rescoring
 from posiboard_baselines.registry import METHODS, Method
@@ -36,18 +37,18 @@ class _Baseline:
     @property
     def is_busy(self) -> bool:
         running = self.run is not None and self.run.status in baselines.UNFINISHED
-        return running or (self.submission is not None and self.submission.status in ("queued", "scoring"))
+        return running or (self.submission is not None and self.submission.status in Submission.PENDING)
 
 
 def _baselines(phase: Phase) -> list[_Baseline]:
     runs = {run.method: run for run in phase.baseline_runs.all()}
-    submitted = phase.submissions.filter(team__status="baseline")
+    submitted = phase.submissions.filter(team__status=Team.Status.BASELINE)
     newest = {each.team.name: each for each in submitted.select_related("team")}
     shown = Evaluation.objects.filter(submission__in=submitted, revision__number=phase.shown_revision)
     scores = dict(shown.values_list("submission_id", "score"))
     found = []
     for name, method in METHODS.items():
-        submission = newest.get(baselines.team_name(name))
+        submission = newest.get(team_name(name))
         score = scores.get(submission.pk) if submission else None
         found.append(_Baseline(method, runs.get(name), submission, score))
     return found

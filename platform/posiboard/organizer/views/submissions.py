@@ -3,14 +3,14 @@
 from uuid import UUID
 
 from django.db.models import Count, OuterRef, QuerySet, Subquery
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from posiboard.competitions.models import Competition
-from posiboard.core.streaming import Stored, file_response
+from posiboard.core.replies import paged
 from posiboard.organizer.forms.acts import SubmissionFilter
-from posiboard.organizer.views.common import organizing, paged, show
+from posiboard.organizer.views.common import organizing, show
 from posiboard.submissions.models import Evaluation, Submission
 
 
@@ -50,10 +50,3 @@ def detail(request: HttpRequest, competition: Competition, submission_id: UUID) 
         submission=submission,
         evaluations=evaluations.order_by("-revision__number"),
     )
-
-
-@organizing
-@require_safe
-def file(request: HttpRequest, competition: Competition, submission_id: UUID) -> HttpResponseBase:
-    sent = get_object_or_404(_submissions(competition), pk=submission_id)
-    return file_response(request, [Stored(sent.file_key, sent.size)], sent.file_name, sent.sha256)

@@ -11,9 +11,10 @@ from posiboard.accounts.views import person
 from posiboard.competitions.access import phase_named
 from posiboard.competitions.models import Competition, Membership, Team
 from posiboard.competitions.services import teams
+from posiboard.core.replies import paged
 from posiboard.datasets.selectors import logfiles_of
-from posiboard.organizer.forms.acts import GrantForm, StatusForm
-from posiboard.organizer.views.common import carried_out, go, organizing, paged, posted, show
+from posiboard.organizer.forms.acts import TEAM_STATUSES, GrantForm, StatusForm
+from posiboard.organizer.views.common import carried_out, go, organizing, posted, show
 from posiboard.submissions.services.submitting import grant_try
 from posiboard.submissions.tries import tries_of
 
@@ -30,8 +31,9 @@ def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
     rows = _entrants(competition).annotate(sent=Count("submissions")).order_by("-pk")
     if (status := request.GET.get("status")) in Team.Status.values:
         rows = rows.filter(status=status)
-    statuses = [choice for choice in Team.Status.choices if choice[0] != Team.Status.BASELINE]
-    return show(request, competition, "teams", page=paged(request, rows), statuses=statuses, status=status)
+    return show(
+        request, competition, "teams", page=paged(request, rows), statuses=TEAM_STATUSES, status=status
+    )
 
 
 @organizing

@@ -9,10 +9,11 @@ from django.views.decorators.http import require_safe
 
 from posiboard.accounts.views import person
 from posiboard.competitions.models import Competition
+from posiboard.core.replies import paged
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.selectors import published_logfiles
 from posiboard.organizer.forms.trials import InitialPositionForm, ResetForm, TimingForm
-from posiboard.organizer.views.common import carried_out, go, organizing, paged, posted, show
+from posiboard.organizer.views.common import carried_out, go, organizing, posted, show
 from posiboard.trials.models import InitialPosition, Trial
 from posiboard.trials.selectors import log_of, timing_of
 from posiboard.trials.services.organizing import reset_trial, set_initial_position, set_timing

@@ -10,7 +10,7 @@ from posiboard.competitions.models import Competition, Phase
 from posiboard.competitions.services.records import audit, lock
 from posiboard.core.models import Lane
 from posiboard.datasets.selectors import logfiles_of, truth_of
-from posiboard.submissions import jobs
+from posiboard.submissions import scoring
 from posiboard.submissions.models import Evaluation, Revision, Submission
 from posiboard.submissions.packing import pack_tracks
 
@@ -26,10 +26,9 @@ def rescore(phase: Phase, actor: User | None) -> None:
 
 def needs_rescoring(phase: Phase) -> bool:
     """Whether the rules or the truth have changed since the phase's latest revision."""
-    return (
-        bool(phase.latest_revision)
-        and not phase.revisions.filter(number=phase.latest_revision, **_basis(phase)).exists()
-    )
+    latest = phase.revisions.filter(number=phase.latest_revision).first()
+    # Not in a query: SQLite compares JSON as text, and rows from PostgreSQL have their keys in another order.
+    return latest is not None and any(getattr(latest, name) != now for name, now in _basis(phase).items())
 
 
 def queue_scoring(submission: Submission) -> None:
@@ -60,9 +59,9 @@ def _revise(phase: Phase, but_for: Submission | None = None) -> None:
     submissions = phase.submissions.exclude(status=Submission.Status.FAILED).values_list("pk", flat=True)
     others = (pk for pk in submissions if but_for is None or pk != but_for.pk)
     _queue((Evaluation(submission_id=pk, revision=revision) for pk in others), Lane.BULK)
-    jobs.show_newest_complete_revision(phase, changed=False)
+    scoring.show_newest_complete_revision(phase, changed=False)
 
 
 def _queue(evaluations: Iterable[Evaluation], lane: Lane) -> None:
     created = Evaluation.objects.bulk_create(evaluations)
-    jobs.score.enqueue_all(({"evaluation_id": evaluation.pk} for evaluation in created), lane)
+    scoring.score.enqueue_all(({"evaluation_id": evaluation.pk} for evaluation in created), lane)

@@ -12,6 +12,7 @@ from django.utils import timezone
 from posiboard.accounts.models import User
 from posiboard.competitions.models import Phase, Team
 from posiboard.competitions.services.records import audit, lock
+from posiboard.competitions.services.teams import require_member
 from posiboard.core.rates import limit_rate
 from posiboard.core.refusals import NotAllowedError
 from posiboard.core.storage import discard, store, storing
@@ -20,6 +21,7 @@ from posiboard.submissions.models import Grant, Submission
 from posiboard.submissions.packing import pack_tracks
 from posiboard.submissions.services.rescoring import queue_scoring
 from posiboard.submissions.tries import Tries, require_tries, tries_of
+from posiboard.text import without_controls
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.submission.one_file import as_one_file
 from posiboard_scoring.submission.reading import Checked, Upload, read_submission
@@ -82,9 +84,8 @@ def submit(
     checked = _read(phase, uploads)
 
     def take_a_try() -> None:
-        # Someone who leaves while their upload is on its way would get the try without being bound.
-        if by and not team.memberships.filter(user=by, left=None).exists():
-            raise NotAllowedError("You have left this team.")
+        if by:
+            require_member(team, by)
         require_entry(team, phase, received)
         require_tries(tries_of(team, phase, checked.estimates))
 
@@ -114,7 +115,7 @@ def record(
                 team=team,
                 phase=phase,
                 received=received,
-                file_name="".join(filter(str.isprintable, file.name))[-255:],
+                file_name=without_controls(file.name)[-255:],
                 file_key=keys[0],
                 size=len(file.data),
                 sha256=hashlib.sha256(file.data).hexdigest(),

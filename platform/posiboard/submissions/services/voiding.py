@@ -3,8 +3,8 @@
 from django.db import transaction
 
 from posiboard.competitions.services.records import lock
-from posiboard.submissions.jobs import show_newest_complete_revision
 from posiboard.submissions.models import Submission
+from posiboard.submissions.scoring import show_newest_complete_revision
 
 
 @transaction.atomic

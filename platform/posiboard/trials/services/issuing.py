@@ -7,6 +7,7 @@ from django.utils import timezone
 from posiboard.accounts.models import User
 from posiboard.competitions.models import Phase, Team
 from posiboard.competitions.services.records import lock
+from posiboard.competitions.services.teams import require_member
 from posiboard.core.refusals import NotAllowedError
 from posiboard.submissions.services.submitting import require_entry
 from posiboard.submissions.tries import require_tries, tries_of
@@ -29,8 +30,7 @@ def issue_trial(
     modes = modes_of(phase)
     if not modes:
         raise NotAllowedError("This phase takes uploads, and gives no trials.")
-    if not team.memberships.filter(user=member, left=None).exists():
-        raise NotAllowedError("You have left this team.")
+    require_member(team, member)
     require_entry(team, phase, timezone.now())
     if offline is not None and offline not in modes:
         raise InputError(f"This phase takes {phase.get_takes_display().lower()} only.")

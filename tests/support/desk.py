@@ -1,12 +1,8 @@
 """An organizer at the pages of a competition."""
 
 import html
-import io
-import zipfile
 
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
-from PIL import Image
 
 from posiboard.competitions.models import Competition, Phase
 from tests.support.site import organizer_of, signed_in
@@ -55,21 +51,3 @@ class Desk:
 
 def text_of(response):
     return html.unescape(response.content.decode())
-
-
-def upload(name, data):
-    return SimpleUploadedFile(name, data)
-
-
-def zipped(files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return content.getvalue()
-
-
-def png():
-    content = io.BytesIO()
-    Image.new("L", (40, 30), 255).save(content, "PNG")
-    return content.getvalue()

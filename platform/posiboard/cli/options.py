@@ -1,4 +1,4 @@
-"""The options that `score` and `check` share."""
+"""The options and warnings that several commands share."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +12,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 EXISTING = click.Path(exists=True, path_type=Path)
 
 
-def site_options(command: Command) -> Command:
+def rule_options(command: Command) -> Command:
     for option in (
         click.option(
             "--pace", type=float, metavar="SECONDS", help="Time between estimates, in place of 0.5."

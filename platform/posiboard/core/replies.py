@@ -1,0 +1,26 @@
+"""Small parts that many replies and mails share."""
+
+from typing import TypeVar, cast
+
+from django.conf import settings
+from django.core.paginator import Page, Paginator
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+
+Row = TypeVar("Row", bound=Model)
+
+
+def paged(request: HttpRequest, rows: QuerySet[Row], size: int = 50) -> Page[Row]:
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def attachment(file_name: str) -> dict[str, str]:
+    """The header that has a browser save the reply."""
+    return {"Content-Disposition": cast(str, content_disposition_header(True, file_name))}
+
+
+def link_to(route: str, *arguments: object) -> str:
+    """Under the site's public address, whichever host the present request came to."""
+    return settings.SITE_URL + reverse(route, args=arguments)

@@ -1,0 +1,108 @@
+"""Running a baseline, as the worker does it. The method is given what a team is given."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings as site_settings
+from django.utils import timezone
+
+from posiboard.competitions.models import Phase, Team
+from posiboard.competitions.services.records import lock
+from posiboard.core.models import Lane
+from posiboard.core.queue import Attempt, job
+from posiboard.core.refusals import UnavailableError
+from posiboard.core.streaming import chunks
+from posiboard.datasets.downloads import logfile_download, map_downloads, truth_files
+from posiboard.datasets.models import Logfile
+from posiboard.datasets.selectors import logfiles_of, public_site, published_logfiles, role_of
+from posiboard.submissions import baseline_process
+from posiboard.submissions.models import BaselineRun
+from posiboard.submissions.services import submitting
+from posiboard_baselines.registry import method_named
+from posiboard_scoring.errors import InputError
+from posiboard_scoring.submission.reading import Upload, read_submission
+
+_SECONDS_BETWEEN_NEWS = 1.0
+
+
+def team_name(method: str) -> str:
+    return f"Baseline: {method}"
+
+
+@job("baseline", Lane.BULK)
+def run_baseline(attempt: Attempt, run_id: int, settings: dict[str, Any]) -> None:
+    row = BaselineRun.objects.filter(pk=run_id)
+    run = row.select_related("phase__competition").first()
+    if run is None:
+        return
+    phase = run.phase
+    row.update(status=BaselineRun.Status.RUNNING, detail="Copying the published files")
+    try:
+        file = _estimates(run, settings, lambda news: bool(row.update(detail=news)))
+        checked = read_submission(
+            [file], public_site(phase), phase.competition.rules, limit=site_settings.SUBMISSION_LIMIT
+        )
+    except UnavailableError:
+        raise
+    except InputError as error:
+        with attempt.finishing():
+            row.update(status=BaselineRun.Status.FAILED, detail=str(error))
+        return
+    with attempt.finishing():
+        lock(phase.competition)
+        if row.update(status=BaselineRun.Status.DONE, detail=""):
+            submitting.record(_team_of(run), phase, file, checked, timezone.now())
+
+
+@run_baseline.on_give_up
+def _give_up(run_id: int, settings: dict[str, Any]) -> None:
+    cause = "The worker failed on it three times. The site's log says more."
+    BaselineRun.objects.filter(pk=run_id).update(status=BaselineRun.Status.FAILED, detail=cause)
+
+
+def _team_of(run: BaselineRun) -> Team:
+    defaults = {"status": Team.Status.BASELINE, "description": method_named(run.method).description}
+    return run.phase.competition.teams.get_or_create(name=team_name(run.method), defaults=defaults)[0]
+
+
+def _estimates(run: BaselineRun, settings: dict[str, Any], tell: Callable[[str], bool]) -> Upload:
+    """`tell` takes news of the progress, and returns whether the run is still wanted."""
+    settings = {"pace": run.phase.competition.rules.pace, **settings}
+    order = {"method": run.method, "role": role_of(run.phase), "settings": settings}
+    command = [sys.executable, "-m", baseline_process.__name__, json.dumps(order)]
+    with tempfile.TemporaryDirectory(prefix="posiboard-baseline-") as folder:
+        copy_published_files(run.phase, Path(folder))
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+            told = 0.0
+            for news in (json.loads(line) for line in process.stdout or () if line.startswith("{")):
+                if "refusal" in news:
+                    raise InputError(news["refusal"])
+                if time.monotonic() - told >= _SECONDS_BETWEEN_NEWS:
+                    told = time.monotonic()
+                    if not tell(news["progress"]):
+                        process.kill()
+        if process.returncode < 0:
+            raise InputError("Its process was stopped, as happens when the machine runs out of memory.")
+        if process.returncode:
+            raise InputError("The method failed on these logfiles. The site's log says more.")
+        return Upload(f"{run.method}.csv", Path(folder, baseline_process.ESTIMATES).read_bytes())
+
+
+def copy_published_files(phase: Phase, folder: Path) -> None:
+    competition = phase.competition
+    training = published_logfiles(competition).filter(role=Logfile.Role.TRAINING)
+    for download in (
+        *(logfile_download(competition, logfile) for logfile in (*training, *logfiles_of(phase))),
+        *truth_files(competition, Logfile.Role.TRAINING, training.filter(separate_truth=True)),
+        *map_downloads(competition, competition.floor_plans.exclude(published=None)),
+    ):
+        path = folder / download.path
+        path.parent.mkdir(exist_ok=True)
+        with path.open("wb") as file:
+            file.writelines(chunks([download.content], 0, download.size))

@@ -1,0 +1,86 @@
+"""Scoring, as the worker does it."""
+
+from django.conf import settings
+from django.db.models import F
+from django.utils import timezone
+
+from posiboard.competitions.models import Phase
+from posiboard.competitions.services.records import audit, lock
+from posiboard.core.jobs import mail_later
+from posiboard.core.models import Lane
+from posiboard.core.queue import Attempt, job
+from posiboard.submissions.models import Evaluation, Submission
+from posiboard.submissions.packing import pack_errors
+from posiboard.submissions.results import estimates_of, rules_and_truth
+from posiboard_scoring.evaluation import PointErrors, evaluate
+
+
+@job("score", Lane.SCORING)
+def score(attempt: Attempt, evaluation_id: int) -> None:
+    evaluations = Evaluation.objects.select_related("submission__phase", "revision").defer("revision__truth")
+    evaluation = evaluations.filter(pk=evaluation_id).first()
+    # It may have gone with a draft competition.
+    if evaluation is None:
+        return
+    submission = evaluation.submission
+    unscored = Submission.objects.filter(pk=submission.pk, status__in=Submission.PENDING)
+    if submission.status == Submission.Status.QUEUED:
+        unscored.update(status=Submission.Status.SCORING)
+    rules, truth = rules_and_truth(evaluation.revision_id)
+    errors = evaluate(estimates_of(submission), truth, rules)
+    if errors:
+        candidates = [PointErrors.pool(errors.values())] if rules.pooled else errors.values()
+        evaluation.score, evaluation.mean = min((each.score(rules), each.mean) for each in candidates)
+    evaluation.points, evaluation.scored = pack_errors(errors), timezone.now()
+    with attempt.finishing():
+        lock(submission.phase)
+        evaluation.save(update_fields=["score", "mean", "points", "scored"])
+        if submission.status in Submission.PENDING and unscored.update(status=Submission.Status.SCORED):
+            _tell_team(submission, "is scored", "Your team's page shows what may be shown of its result.")
+        on_the_board = evaluation.revision.number == submission.phase.shown_revision
+        show_newest_complete_revision(submission.phase, changed=on_the_board)
+
+
+@score.on_give_up
+def _fail(evaluation_id: int) -> None:
+    submission = Submission.objects.select_related("phase__competition", "team").get(
+        evaluations=evaluation_id
+    )
+    competition = submission.phase.competition
+    lock(submission.phase)
+    if Submission.objects.filter(pk=submission.pk, status__in=Submission.PENDING).update(
+        status=Submission.Status.FAILED
+    ):
+        outcome = "The team has its try back."
+        _tell_team(
+            submission, "could not be scored", "It has cost no try, and the organizers have been told."
+        )
+    else:
+        outcome = "The board keeps its earlier results until a rescoring succeeds."
+    news = f"Scoring failed three times for submission {submission.pk} of {submission.team}. {outcome}"
+    audit(competition, None, news)
+    mail_later(competition.organizers.values_list("email", flat=True), f"{competition}: scoring failed", news)
+    show_newest_complete_revision(submission.phase, changed=False)
+
+
+def show_newest_complete_revision(phase: Phase, *, changed: bool) -> None:
+    """Move the board of a locked phase to its latest revision once nothing is unscored in that."""
+    if phase.shown_revision != phase.latest_revision:
+        unscored = Evaluation.objects.filter(
+            revision__phase=phase, revision__number=phase.latest_revision, scored=None
+        )
+        if not unscored.exclude(submission__status=Submission.Status.FAILED).exists():
+            phase.shown_revision, changed = phase.latest_revision, True
+    if changed:
+        Phase.objects.filter(pk=phase.pk).update(
+            shown_revision=phase.shown_revision, results_version=F("results_version") + 1
+        )
+
+
+def _tell_team(submission: Submission, news: str, detail: str) -> None:
+    if settings.SENDS_MAIL:
+        competition = submission.phase.competition
+        # Not by the route's name, which would load every view into each worker's memory.
+        page = f"{settings.SITE_URL}/competitions/{competition.slug}/team/"
+        body = f"The submission {submission.file_name} of {submission.team} {news}. {detail}\n\n{page}\n"
+        mail_later(submission.team.addresses, f"{competition}: your submission {news}", body)
