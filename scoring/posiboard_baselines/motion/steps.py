@@ -175,7 +175,8 @@ def _on_stairs(logfile: Recording, time: Floats, duration: Floats) -> Flags:
     heights = read_heights(logfile, time + np.array([[-4.5], [3.5]]) * duration)
     if heights is None:
         return np.zeros(len(time), dtype=bool)
-    return np.abs(heights[1] - heights[0]) > 8 * LEAST_RISER
+    climbing: Flags = np.abs(heights[1] - heights[0]) > 8 * LEAST_RISER
+    return climbing
 
 
 def _durations(time: Floats) -> Floats:
