@@ -50,7 +50,7 @@ def listed(items: Sequence[object], most: int = 20, separator: str = ", ") -> st
 
 
 def size_in_words(size: int) -> str:
-    for unit, name in ((2**20, "MB"), (10**6, "MB"), (10**3, "kB")):
+    for unit, name in ((10**6, "MB"), (2**20, "MB"), (10**3, "kB")):
         if size and size % unit == 0:
             return f"{size // unit:,} {name}"
     return f"{size:,} bytes"

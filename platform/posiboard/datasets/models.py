@@ -1,5 +1,4 @@
 from django.db import models
-from django.utils import timezone
 
 from posiboard.competitions.models import Competition
 from posiboard.core.storage import FileKeyField
@@ -26,7 +25,6 @@ class Logfile(models.Model):
     #: Without its extension. An evaluation logfile has none until it is published.
     name = models.CharField(max_length=200, blank=True)
     published = models.DateTimeField(null=True, blank=True)
-    uploaded = models.DateTimeField(default=timezone.now)
 
     #: With its folder and extension.
     original_name = models.CharField(max_length=500)

@@ -75,7 +75,6 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.CharField(blank=True, max_length=200)),
                 ("published", models.DateTimeField(blank=True, null=True)),
-                ("uploaded", models.DateTimeField(default=django.utils.timezone.now)),
                 ("original_name", models.CharField(max_length=500)),
                 ("original_key", posiboard.core.storage.FileKeyField(editable=False, max_length=80)),
                 (
