@@ -1,4 +1,4 @@
-"""Turns a file that a person saved into text."""
+"""Text from outside: decoded, and without the control codes that a terminal obeys and PostgreSQL refuses."""
 
 from charset_normalizer import from_bytes
 
@@ -13,3 +13,13 @@ def decode(data: bytes) -> str | None:
         return None
     text = str(found)
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def printable(text: str) -> str:
+    """For a message, where a mark shows that something was left out."""
+    return "".join(each if each.isprintable() else "?" for each in text)
+
+
+def without_controls(text: str) -> str:
+    """For a name that is stored."""
+    return "".join(filter(str.isprintable, text))

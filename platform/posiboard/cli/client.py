@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 import click
 
 from posiboard.cli.options import EXISTING, Command, warn
-from posiboard.text import printable
 from posiboard_scoring.errors import InputError
+from posiboard_scoring.text import printable
 
 if TYPE_CHECKING:
     from posiboard.client.site import Json, Site

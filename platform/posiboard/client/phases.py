@@ -1,8 +1,8 @@
 """Which phase is meant, where a command names none."""
 
 from posiboard.client.site import Json
-from posiboard.text import printable
 from posiboard_scoring.errors import InputError
+from posiboard_scoring.text import printable
 
 
 def phase_to_submit_to(competition: Json, named: str | None) -> Json:

@@ -9,9 +9,9 @@ from typing import BinaryIO, cast
 from posiboard.core.storage import discard, open_stored, store
 from posiboard.datasets.files import Checksums, checksums
 from posiboard.datasets.models import Landmark, Logfile
-from posiboard.text import without_controls
 from posiboard_scoring.errors import InputError, Problem
 from posiboard_scoring.logfile.publishing import Survey, publish, same_recording, survey
+from posiboard_scoring.text import without_controls
 from posiboard_scoring.track import Track
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from posiboard_scoring import archives
 from posiboard_scoring.errors import InputError, Problem, TooLargeError
 from posiboard_scoring.findings import size_in_words
+from posiboard_scoring.text import printable
 
 DEFAULT_LIMIT = 100 * 2**20
 MAX_FILES = 1_000
@@ -40,7 +41,7 @@ def uploads_at(path: Path, *, limit: int = DEFAULT_LIMIT) -> list[Upload]:
 def unpack(uploads: Sequence[Upload], limit: int) -> list[Upload]:
     """The plain files, which hold at most `limit` bytes. A ZIP's are named `run.zip/logfile01.csv`."""
     _check_size(len(uploads), sum(len(upload.data) for upload in uploads), limit)
-    files = [Upload(_printable(upload.name), upload.data) for upload in uploads]
+    files = [Upload(_shown_name(upload.name), upload.data) for upload in uploads]
     if len(files) > 1:
         files = [file for file in files if not archives.is_junk(file.name.removeprefix("./"))]
     for _ in range(MAX_NESTING + 1):
@@ -68,7 +69,7 @@ def _open(file: Upload, limit: int) -> Iterator[Upload]:
                 yield file
                 return
             for path, info in archives.members(archive, limit=limit, max_members=MAX_FILES):
-                yield Upload(f"{file.name}/{_printable(path)}", archives.read_member(archive, info))
+                yield Upload(f"{file.name}/{_shown_name(path)}", archives.read_member(archive, info))
     else:
         yield file
 
@@ -81,8 +82,8 @@ def _gunzip(file: Upload, limit: int) -> bytes:
         raise InputError(Problem("is damaged or cut short; pack it again", file.name)) from error
 
 
-def _printable(name: str) -> str:
-    return "".join(each if each.isprintable() else "?" for each in name[-250:].replace("\\", "/"))
+def _shown_name(name: str) -> str:
+    return printable(name[-250:].replace("\\", "/"))
 
 
 def _check_size(files: int, size: int, limit: int, what: str = "the submission") -> None:

@@ -21,11 +21,11 @@ from posiboard.datasets.leaks import require_role_fits
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.selectors import role_of
 from posiboard.datasets.services.truth import read_truth, set_truth
-from posiboard.text import without_controls
 from posiboard_scoring.errors import InputError, Problem, raise_if_any
 from posiboard_scoring.logfile.blocks import not_a_logfile
 from posiboard_scoring.logfile.publishing import survey
 from posiboard_scoring.logfile.reader import is_logfile_name
+from posiboard_scoring.text import without_controls
 from posiboard_scoring.track import Track
 from posiboard_scoring.truth import truth_logfile_name
 
