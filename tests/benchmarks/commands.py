@@ -1,8 +1,10 @@
 """Each command as a whole process."""
 
+import os
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 from tests.benchmarks.measuring import Figure, median_seconds, seconds
 from tests.benchmarks.stage import SIZES
@@ -17,10 +19,21 @@ for path in pathlib.Path(sys.argv[1]).iterdir():
 
 
 def run(stage):
+    if folder := os.environ.get("POSIBOARD_REFERENCE_DATA"):
+        table3 = Path(folder, "table3").resolve()
+        with stage.site() as site:
+            files = sorted((table3 / "submissions").iterdir())
+            yield _scoring(site, files, table3 / "evaluation", "five teams, made-up logfiles with one sensor")
     for times, size in SIZES.items():
         with stage.site() as site:
             yield from _offline(stage, site, times, size)
             yield from _on_a_site(stage, site, times, size)
+
+
+def _scoring(site, files, truth, what):
+    reading = partial(subprocess.run, [sys.executable, "-c", _ONLY_READING, truth, *files], check=True)
+    ours, theirs = median_seconds(partial(site.run, "score", *files, "--truth", truth), reading, rounds=5)
+    return Figure(f"`score`, {what}", ours, "s", "importing pandas and reading the files", theirs)
 
 
 def _offline(stage, site, times, size):
@@ -28,11 +41,9 @@ def _offline(stage, site, times, size):
     for seed, file in enumerate(files):
         file.write_bytes(stage.submission(seed, times))
     truth = bundle / "evaluation"
-    score = partial(site.run, "score", *files, "--truth", truth)
-    reading = partial(subprocess.run, [sys.executable, "-c", _ONLY_READING, truth, *files], check=True)
-    ours, theirs = median_seconds(score, reading, rounds=5)
-    yield Figure(f"`score`, five teams, {size}", ours, "s", "importing pandas and reading the files", theirs)
-    yield Figure(f"`score --report`, {size}", seconds(partial(score, "--report", "report.html")), "s")
+    yield _scoring(site, files, truth, f"five teams, {size}")
+    report = partial(site.run, "score", *files, "--truth", truth, "--report", "report.html")
+    yield Figure(f"`score --report`, {size}", seconds(report), "s")
     yield _timed(site, size, "check", files[0], "--logfiles", truth)
     yield _timed(
         site, size, "baseline", "knn", "--train", bundle / "training", "--logfiles", truth, "--out", "knn.csv"

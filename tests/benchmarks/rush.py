@@ -32,7 +32,7 @@ PHASE = "/api/v1/competitions/rush/phases/final"
 TRIES = 3
 
 
-def run(teams=100, at_a_time=16, scenario=SCENARIO, seconds_between_kills=4.0) -> dict:
+def run(teams=100, at_a_time=16, scenario=SCENARIO, seconds_between_kills=1.5) -> dict:
     with tempfile.TemporaryDirectory() as scratch, PostgreSQL() as postgresql, Redis() as redis:
         folder = Path(scratch)
         names = [f"team{number:03d}" for number in range(teams)]
