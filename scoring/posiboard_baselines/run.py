@@ -4,6 +4,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from posiboard_baselines.loading import load_task
 from posiboard_baselines.registry import method_named
 from posiboard_baselines.task import Progress, Task, no_progress
@@ -33,5 +35,7 @@ def run_baseline(
 def run_method(method: str, task: Task, **settings: Any) -> dict[str, Track]:
     module = import_module(method_named(method).module)
     chosen = [module.Settings(**settings)] if settings else []
-    tracks: dict[str, Track] = module.localise(task, *chosen)
+    # Sums round differently for each number of threads, and a particle filter turns that into another track.
+    with threadpool_limits(1):
+        tracks: dict[str, Track] = module.localise(task, *chosen)
     return tracks
