@@ -44,8 +44,9 @@ def test_simulated_walks_are_followed_closely_and_closer_with_maps(method, metre
 
 
 @both
-def test_maps_matter_more_without_a_compass(method, task, maps, errors_of):
-    no_compass = without(task, "MAGN", "AHRS")
+@pytest.mark.parametrize("seed", [0, 1, 3])
+def test_maps_matter_more_without_a_compass(method, seed, task, maps, errors_of):
+    no_compass = without(replace(task, seed=seed), "MAGN", "AHRS")
     unmapped = errors_of(method, no_compass).score(IPIN2016)
     assert unmapped < 4
     assert errors_of(method, replace(no_compass, maps=maps)).score(IPIN2016) < 0.75 * unmapped

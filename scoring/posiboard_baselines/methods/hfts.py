@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from posiboard_baselines.local_track import LocalTrack
 from posiboard_baselines.motion.levels import follow_levels
-from posiboard_baselines.motion.particles import Gait, ParticleFilter, Particles
+from posiboard_baselines.motion.particles import Gait, ParticleFilter, Particles, enough
 from posiboard_baselines.motion.pressure import storey_height
 from posiboard_baselines.motion.steps import Steps, read_steps
 from posiboard_baselines.motion.survey import Survey
@@ -100,15 +100,15 @@ def _follow(
     def around(positions: Floats, count: int) -> Floats:
         return rng.normal(rng.choice(positions, count), 1.5 * MATCH_SPREAD, (count, 2))
 
-    first = min(matches)
+    first, count = min(matches), enough(PARTICLES, steps.knows_north)
     heard_first = np.concatenate([xy for xy, _ in matches[first]])
-    start = around(heard_first, PARTICLES) - steps.moves[:first].sum(axis=0)
+    start = around(heard_first, count) - steps.moves[:first].sum(axis=0)
     cloud = ParticleFilter(Particles.at(start, GAIT, steps.knows_north, rng), rng)
     for stop in range(len(steps) + 1):
         if stop:
             _step(cloud, steps, stop - 1, walls[stop - 1], rng)
         if stop in matches:
-            cloud.scatter(around(matches[stop][0][0], int(SEEDED * PARTICLES)), SEEDED_ODDS)
+            cloud.scatter(around(matches[stop][0][0], int(SEEDED * count)), SEEDED_ODDS)
         for positions, weight in matches.get(stop, ()):
             squares = cdist(positions, cloud.particles.xy, "sqeuclidean").astype(np.float32) / MATCH_SPREAD**2
             cloud.weigh(weight * np.log(((1 + squares / 4) ** -3).mean(axis=0)))

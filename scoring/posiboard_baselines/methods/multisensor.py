@@ -13,7 +13,7 @@ from posiboard_baselines.fields.observations import Observations
 from posiboard_baselines.fields.site import Site
 from posiboard_baselines.local_track import LocalTrack
 from posiboard_baselines.motion.levels import Levels, follow_levels
-from posiboard_baselines.motion.particles import Gait, ParticleFilter, Particles
+from posiboard_baselines.motion.particles import Gait, ParticleFilter, Particles, enough
 from posiboard_baselines.motion.pressure import storey_height
 from posiboard_baselines.motion.samples import even_clock, unrecorded
 from posiboard_baselines.motion.steps import NO_STEPS, Steps, read_steps
@@ -99,9 +99,9 @@ class _Smoother:
     def path(self) -> Floats:
         """A position for each stop. Each pass starts from where the one before it ended."""
         steps = self.observed.steps
-        stops = range(len(steps) + 1)
-        start = self.observed.guess(stops[:OPENING], PARTICLES, self.rng)
-        walkers = _Walkers.at(start, WALKING, steps.knows_north, self.rng, bias=unknown_bias(PARTICLES))
+        stops, count = range(len(steps) + 1), enough(PARTICLES, steps.knows_north)
+        start = self.observed.guess(stops[:OPENING], count, self.rng)
+        walkers = _Walkers.at(start, WALKING, steps.knows_north, self.rng, bias=unknown_bias(count))
         _, walkers = self._follow(stops, walkers)
         backwards, walkers = self._follow(stops[::-1], walkers)
         forwards, _ = self._follow(stops, walkers)
@@ -116,7 +116,7 @@ class _Smoother:
                 self._rescue(cloud, stops[done : done + OPENING])
             cloud.weigh(self.observed.log_likelihood(stop, cloud.particles.xy))
             cloud.record()
-        return cloud.backtrack(), cloud.particles[cloud.draw(PARTICLES)]
+        return cloud.backtrack(), cloud.particles[cloud.draw(len(walkers))]
 
     def _step(self, cloud: ParticleFilter[_Walkers], origin: int, stop: int) -> None:
         walkers, steps, level = cloud.particles, self.observed.steps, self.observed.levels[stop]
@@ -132,7 +132,6 @@ class _Smoother:
 
     def _rescue(self, cloud: ParticleFilter[_Walkers], coming: range) -> None:
         if any(stop in self.observed.radio for stop in coming[:RESCUE_EVERY]):
-            rows = cloud.scatter(
-                self.observed.guess(coming, int(RESCUE_SHARE * PARTICLES), self.rng), RESCUE_ODDS
-            )
+            guesses = self.observed.guess(coming, int(RESCUE_SHARE * len(cloud.particles)), self.rng)
+            rows = cloud.scatter(guesses, RESCUE_ODDS)
             cloud.particles.bias[rows] = unknown_bias(len(rows))

@@ -34,6 +34,11 @@ class Gait:
 PERSISTENCE = 400
 
 
+def enough(particles: int, knows_north: bool) -> int:
+    """With no compass the particles must also cover every heading, or a wall soon leaves only wrong ones."""
+    return particles if knows_north else 3 * particles
+
+
 @dataclass(eq=False)
 class Particles:
     """One row for each guess at the walker's state. A subclass may add arrays of its own."""
