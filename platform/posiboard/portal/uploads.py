@@ -1,6 +1,5 @@
 """From a chosen file to a receipt: the check, the confirmation and the try."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
@@ -102,7 +101,7 @@ def _review(request: HttpRequest, team: Team, phase: Phase, uploads: Sequence[Up
         "tab": "team",
         "phase": phase,
         "file_name": sent.name,
-        "sha256": hashlib.sha256(sent.data).hexdigest(),
+        "sha256": sent.sha256,
         "warnings": checked.warnings,
         "tracks": [
             (name, len(track), track.time[0], track.time[-1]) for name, track in checked.estimates.items()

@@ -1,9 +1,11 @@
 """The files of a submission: from disk, and out of their ZIP or gzip packing."""
 
 import gzip
+import hashlib
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
@@ -23,6 +25,10 @@ _DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype", "Index/Document.iwa"}
 class Upload:
     name: str
     data: bytes = field(repr=False)
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
 
 
 def uploads_at(path: Path, *, limit: int = DEFAULT_LIMIT) -> list[Upload]:

@@ -1,6 +1,5 @@
 """The way of a submission into the site. Pages, API and trials all come through here."""
 
-import hashlib
 import threading
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -118,7 +117,7 @@ def record(
                 file_name=without_controls(file.name)[-255:],
                 file_key=keys[0],
                 size=len(file.data),
-                sha256=hashlib.sha256(file.data).hexdigest(),
+                sha256=file.sha256,
                 estimates_key=keys[1],
                 logfiles=sorted(checked.estimates),
                 warnings=checked.warnings,
@@ -130,7 +129,7 @@ def record(
 
 
 def sent_before(team: Team, phase: Phase, file: Upload) -> Submission | None:
-    same = team.submissions.filter(phase=phase, sha256=hashlib.sha256(file.data).hexdigest())
+    same = team.submissions.filter(phase=phase, sha256=file.sha256)
     return same.exclude(status=Submission.Status.FAILED).first()
 
 
