@@ -122,6 +122,8 @@ class Site:
 
     @contextmanager
     def serving(self, *options, command="serve"):
+        # The processes of a server that was just killed may hold the port a moment longer than their parent.
+        eventually(self._port_is_free, 120)
         with self.running(command, "--port", self.port, *options) as process:
             eventually(lambda: self._answers() or process.poll() is not None, 120)
             assert process.poll() is None, self.log.read_text()
@@ -130,6 +132,13 @@ class Site:
     def client(self, token=None):
         headers = {"Authorization": f"Token {token}"} if token else {}
         return httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+
+    def _port_is_free(self):
+        try:
+            socket.create_server(("127.0.0.1", self.port)).close()
+        except OSError:
+            return False
+        return True
 
     def _answers(self):
         try:
