@@ -9,7 +9,7 @@ from django.utils import timezone
 from posiboard.competitions.models import Announcement, Competition, Event, Phase
 from posiboard.competitions.services import disclosing, organizers, setup, teams
 from posiboard.datasets.services.publishing import publish
-from posiboard.events import announcements, services
+from posiboard.events import services
 from posiboard.organizer.services import delete_draft
 from posiboard_scoring.errors import InputError
 from tests.support import site
@@ -72,7 +72,7 @@ def test_the_chair_of_one_track_cannot_change_the_event():
     first, second = site.make_phase("first"), site.make_phase("second")
     desk = Desk(second)
     event, chair = make_event(first, second)
-    announcements.announce(event, chair, "Dinner", "At eight.")
+    services.announce(event, chair, "Dinner", "At eight.")
     assert "the people below manage the event" in desk.post("event", details="yes", title="Mine")
     for route in (
         ["leave-event"],
@@ -93,14 +93,14 @@ def test_an_announcement_reaches_every_track_and_each_person_once(client, settin
     in_both = site.member_of(site.make_team(first))
     site.make_team(second, member=in_both)
     settings.SENDS_MAIL = True
-    announcements.announce(event, chair, "Dinner", "At eight.")
+    services.announce(event, chair, "Dinner", "At eight.")
     site.run_jobs()
     assert [each.to for each in mail.outbox] == [[in_both.email]]
 
     services.add_track(event, None, late.competition)
     pages = ["/events/meeting-2030/", *(f"/competitions/{slug}/" for slug in ("first", "second", "late"))]
     assert [client.get(page).text.count("At eight.") for page in pages] == [1, 1, 1, 1]
-    announcements.withdraw_from_event(Announcement.objects.first(), chair)
+    services.withdraw_from_event(Announcement.objects.first(), chair)
     assert not Announcement.objects.exists()
 
 
@@ -113,7 +113,7 @@ def test_an_events_texts_pass_the_leak_search_of_every_track(leaked):
     event, chair = make_event(*phases)
     text = f"Meet at {hidden_position(phases[leaked].competition)}"
     with pytest.raises(InputError, match=f"gives away the truth of {phases[leaked].competition}"):
-        announcements.announce(event, chair, "Dinner", text)
+        services.announce(event, chair, "Dinner", text)
     with pytest.raises(InputError, match="position of a hidden landmark"):
         services.change_event(event, chair, description=text)
     assert not Announcement.objects.exists()
@@ -188,7 +188,7 @@ def test_the_home_page_shows_what_is_running_coming_and_past(client):
 def test_an_event_ends_with_its_last_track():
     leaving, draft = site.make_phase("leaving"), site.make_phase("draft", published=False)
     event, chair = make_event(leaving, draft)
-    announcements.announce(event, chair, "Dinner", "At eight.")
+    services.announce(event, chair, "Dinner", "At eight.")
     services.remove_track(event, chair, leaving.competition)
     assert not leaving.competition.announcements.get().shared
     delete_draft(draft.competition)

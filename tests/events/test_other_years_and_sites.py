@@ -11,7 +11,7 @@ from posiboard.bundles.importing import import_bundle, passed_over
 from posiboard.competitions.models import Competition, Event
 from posiboard.competitions.services import disclosing, setup
 from posiboard.datasets.files import members_of
-from posiboard.events import announcements, services
+from posiboard.events import services
 from posiboard.trials.models import Timing
 from posiboard_scoring.errors import InputError
 from tests.support import site
@@ -76,7 +76,7 @@ def test_exported_tracks_form_their_event_again_with_its_announcements_once():
     phases = [site.make_phase(slug) for slug in ("first", "second")]
     event, chair = make_event(*phases)
     services.change_event(event, chair, description="By the sea.")
-    announcements.announce(event, chair, "Dinner", "At eight.")
+    services.announce(event, chair, "Dinner", "At eight.")
     exports = list(map(exported, phases))
     apart = imported(exports[0], stranger := site.make_user(), "apart")
     assert (apart.event, list(apart.organizers.all())) == (None, [stranger])

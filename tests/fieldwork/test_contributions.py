@@ -10,8 +10,9 @@ from django.utils import timezone
 from posiboard.bundles.exporting import export_bundle
 from posiboard.bundles.importing import bundle_at, import_bundle
 from posiboard.competitions.services import setup
-from posiboard.contributions import limits, offering, reviewing
+from posiboard.contributions import limits
 from posiboard.contributions.models import Contribution
+from posiboard.contributions.services import offering, reviewing
 from posiboard.core.storage import read_stored
 from posiboard.datasets.services import extras
 from posiboard.datasets.services.publishing import publish

@@ -8,7 +8,7 @@ from django.urls import reverse
 from PIL import Image
 
 from posiboard.competitions.services import setup
-from posiboard.contributions import offering
+from posiboard.contributions.services import offering
 from posiboard.datasets.selectors import landmarks_of
 from posiboard.surveying.models import PlanDraft, Walk
 from posiboard_scoring import read_logfile

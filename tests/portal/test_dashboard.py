@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from posiboard.competitions.models import Team
 from posiboard.competitions.services import setup, teams
-from posiboard.portal.jobs import drop_old_drafts
 from posiboard.portal.models import Draft
+from posiboard.portal.services import drop_old_drafts
 from posiboard.submissions.models import Submission
 from tests.support.entering import confirm_url, upload_on_page
 from tests.support.site import (

@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from posiboard.competitions.models import Team
 from posiboard.competitions.services import disclosing, extensions, members, setup, teams
-from posiboard.contributions import reviewing
 from posiboard.contributions.models import Contribution
+from posiboard.contributions.services import reviewing
 from posiboard.datasets.models import Landmark
 from posiboard.datasets.services import (
     extras,
@@ -23,8 +23,7 @@ from posiboard.datasets.services import (
     transmitters,
     truth,
 )
-from posiboard.events import announcements
-from posiboard.events.services import create_event
+from posiboard.events.services import announce, create_event
 from posiboard.messaging import services as messaging
 from posiboard.submissions.services import submitting
 from posiboard.submissions.services.grants import grant_try
@@ -291,7 +290,7 @@ class Organizer:
     def do_hold_event(self):
         if self.competition.event is None:
             create_event(self.competition, organizer_of(self.phase), slug="fair", title="Fair", year=2030)
-        announcements.announce(self.competition.event, None, "News", self.a_text())
+        announce(self.competition.event, None, "News", self.a_text())
 
     def do_quote_result(self):
         quoted = [{"name": self.pick(NAMES).strip(), "score": 4.5, "citation": "A made-up paper"}]

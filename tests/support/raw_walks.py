@@ -3,7 +3,7 @@
 import re
 
 from posiboard.competitions.services import setup
-from posiboard.contributions import offering, reviewing
+from posiboard.contributions.services import offering, reviewing
 from posiboard.surveying.services.walks import save_marks
 from tests.support import site
 from tests.support.walks import LANDMARK_TIMES, logfile_text, position

@@ -27,6 +27,7 @@ from posiboard.datasets.models import Logfile
 from posiboard.datasets.plans import read_maps, store_plans, unused_files
 from posiboard.datasets.privacy import pseudonyms_of
 from posiboard.datasets.services import extras, logfiles, publishing, transmitters
+from posiboard.datasets.services.processed import save_processed
 from posiboard.events.services import enter_event
 from posiboard_scoring.errors import InputError, Problem, raise_if_any
 from posiboard_scoring.reading.archives import is_junk
@@ -97,7 +98,7 @@ def import_bundle(
                 logfiles.save_delivery(competition, delivery, truth_may_stand_alone=True)
             for logfile, result in processed:
                 logfile.refresh_from_db()
-                processing.keep(logfile, result)
+                save_processed(logfile, result)
             extras.save_plans(competition, plans)
             for attachment in attachments:
                 extras.save_attachment(competition, attachment)

@@ -1,7 +1,5 @@
-from django.db import transaction
-
 from posiboard.competitions.models import Competition
-from posiboard.competitions.services.records import lock, outdate_boards
+from posiboard.competitions.services.records import lock
 from posiboard.core.models import Lane
 from posiboard.core.queue import Attempt, job
 from posiboard.core.refusals import UnavailableError
@@ -11,6 +9,7 @@ from posiboard.datasets.formats import format_of
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.privacy import key_id, pseudonyms_for
 from posiboard.datasets.services import releasing
+from posiboard.datasets.services.processed import mark_failed, save_processed, save_span
 from posiboard_scoring.errors import InputError
 
 
@@ -27,7 +26,7 @@ def process_logfile(attempt: Attempt, logfile_id: int) -> None:
             with attempt.finishing():
                 lock(logfile.competition)
                 lock(logfile)
-                processing.keep(logfile, processed)
+                save_processed(logfile, processed)
                 is_read_alike = (logfile.competition.approved_tags, format_of(logfile.competition)) == (
                     tags,
                     format,
@@ -37,12 +36,12 @@ def process_logfile(attempt: Attempt, logfile_id: int) -> None:
     except UnavailableError:
         raise
     except InputError as error:
-        _fail(logfile_id, error.messages)
+        mark_failed(logfile_id, error.messages)
 
 
 @process_logfile.on_give_up
 def _give_up(logfile_id: int) -> None:
-    _fail(logfile_id, ["The worker failed on this file three times. The site's log says more."])
+    mark_failed(logfile_id, ["The worker failed on this file three times. The site's log says more."])
 
 
 @job("find span", Lane.BULK)
@@ -53,8 +52,7 @@ def find_span(attempt: Attempt, logfile_id: int) -> None:
         with attempt.finishing():
             lock(logfile.competition)
             lock(logfile)
-            processing.keep_span(logfile, found)
-            outdate_boards(logfile.competition)
+            save_span(logfile, found)
 
 
 @job("record first release", Lane.BULK)
@@ -64,11 +62,3 @@ def record_first_release(attempt: Attempt, competition_id: int) -> None:
     with attempt.finishing():
         lock(competition)
         releasing.record_first_release(competition)
-
-
-@transaction.atomic
-def _fail(logfile_id: int, causes: list[str]) -> None:
-    """Mark a logfile as failed. One that is already published keeps its public copy."""
-    row = Logfile.objects.filter(pk=logfile_id)
-    row.update(notes=causes, status=Logfile.Status.READY)
-    row.filter(published=None).update(status=Logfile.Status.FAILED)

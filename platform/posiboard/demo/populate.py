@@ -18,7 +18,7 @@ from posiboard.competitions.services.records import change
 from posiboard.data_folder import kept_secret
 from posiboard.datasets.selectors import role_of
 from posiboard.demo import fingerprints
-from posiboard.events import announcements, services
+from posiboard.events import services
 from posiboard.submissions.services import baselines, submitting
 from posiboard_baselines.loading import load_task
 from posiboard_baselines.registry import METHODS
@@ -115,7 +115,7 @@ def _create_event(first: Competition, second: Competition, organizer: User, year
         "Each team on the boards is a real run of a Wi-Fi kNN with settings of its own, "
         "scored by the worker. The baselines appear on the walks' final board as they finish."
     )
-    announcements.announce(event, organizer, "About this demo", news)
+    services.announce(event, organizer, "About this demo", news)
 
 
 def _enter(competition: Competition, entrant: DemoTeam, member: User) -> Team:

@@ -12,9 +12,9 @@ from django.views.decorators.cache import never_cache
 
 from posiboard.accounts.views import person
 from posiboard.competitions.access import get_competition, is_organizer
-from posiboard.contributions import offering, reviewing
 from posiboard.contributions.limits import Usage
 from posiboard.contributions.models import Contribution
+from posiboard.contributions.services import offering, reviewing
 from posiboard.core.bodies import stated_size
 from posiboard.core.middleware import accepts_up_to
 from posiboard.datasets.formats import format_of

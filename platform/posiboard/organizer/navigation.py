@@ -9,7 +9,7 @@ from django.urls import reverse
 from posiboard.competitions.hooks import allows_trials
 from posiboard.competitions.models import Competition, Phase, Team
 from posiboard.contributions.models import Contribution
-from posiboard.contributions.reviewing import contributions_to
+from posiboard.contributions.services.reviewing import contributions_to
 from posiboard.messaging.models import Thread
 from posiboard.surveying.access import records_walks
 

@@ -8,8 +8,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from posiboard.accounts.models import User
-from posiboard.competitions.models import Phase, Team
-from posiboard.competitions.services.teams import member_left
+from posiboard.competitions.models import Phase
 from posiboard.core.storage import FileKeyField, discard
 
 DRAFT_LIFETIME = timedelta(days=1)
@@ -32,8 +31,3 @@ class Draft(models.Model):
 @receiver(post_delete, sender=Draft)
 def _discard_file(instance: Draft, **_: Any) -> None:
     discard(instance.file_key)
-
-
-@receiver(member_left)
-def _discard_drafts(team: Team, person: User, **_: Any) -> None:
-    person.drafts.filter(phase__competition=team.competition).delete()

@@ -3,12 +3,13 @@
 from uuid import UUID
 
 from django.db import transaction
+from django.utils import timezone
 
 from posiboard.accounts.models import User
-from posiboard.competitions.models import Phase
+from posiboard.competitions.models import Phase, Team
 from posiboard.core.refusals import ConflictError
 from posiboard.core.storage import read_stored, store, storing
-from posiboard.portal.models import Draft
+from posiboard.portal.models import DRAFT_LIFETIME, Draft
 from posiboard_scoring.reading.text import without_controls
 from posiboard_scoring.submission.reading import Upload
 
@@ -32,3 +33,14 @@ def draft_file(person: User, phase: Phase, draft_id: UUID) -> Upload:
     if draft is None:
         raise ConflictError("That file is no longer waiting, and no try is spent. Choose it again.")
     return Upload(draft.file_name, read_stored(draft.file_key))
+
+
+def drop_old_drafts() -> None:
+    old = Draft.objects.filter(created__lt=timezone.now() - DRAFT_LIFETIME)
+    # Deleting takes SQLite's write lock, even with nothing to delete.
+    if old.exists():
+        old.delete()
+
+
+def drop_drafts_of(person: User, team: Team) -> None:
+    person.drafts.filter(phase__competition=team.competition).delete()

@@ -12,12 +12,12 @@ from posiboard.core.refusals import ConflictError
 from posiboard.datasets.hooks import logfiles_replaced
 from posiboard.datasets.models import Logfile
 from posiboard.surveying.models import PlanDraft, Walk, Workspace
-from posiboard.surveying.services.workspaces import delete_workspace
+from posiboard.surveying.services.workspaces import clear_references, delete_walks_of, delete_workspace
 
 
 @receiver(logfiles_replaced)
 def drop_work_on_replaced_logfiles(logfiles: list[Logfile], **_: Any) -> None:
-    Walk.objects.filter(logfile__in=logfiles).delete()
+    delete_walks_of(logfiles)
 
 
 @receiver(pre_delete, sender=User)
@@ -40,4 +40,4 @@ def keep_work_readable(instance: Competition, update_fields: Collection[str] | N
             "Contributions, or walks and plans that are being placed, depend on the coordinates and the "
             "format. Delete them before you change either."
         )
-    workspaces.update(references=[])
+    clear_references(instance)

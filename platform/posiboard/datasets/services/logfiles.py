@@ -25,6 +25,7 @@ from posiboard.datasets.models import Logfile, ReleasedFile
 from posiboard.datasets.privacy import pseudonyms_for
 from posiboard.datasets.selectors import role_of
 from posiboard.datasets.services.former import remember_logfiles
+from posiboard.datasets.services.processed import save_processed
 from posiboard.datasets.services.truth import read_truth, read_truth_labels, set_truth
 from posiboard.datasets.services.versions import discard_unused, withdraw
 from posiboard_scoring.errors import InputError, Problem, raise_if_any
@@ -261,7 +262,7 @@ def _change_tags(competition: Competition, actor: User | None, tags: set[str], a
             change(competition, {"approved_tags": sorted(tags)})
             for logfile, copy in copies.items():
                 lock(logfile)
-                processing.keep(logfile, copy)
+                save_processed(logfile, copy)
             if before - tags:
                 refused = list(hidden.filter(status=Logfile.Status.FAILED).values_list("pk", flat=True))
                 hidden.filter(pk__in=refused).update(status=Logfile.Status.PROCESSING)

@@ -20,6 +20,7 @@ from posiboard.datasets.leaks import require_not_in_public_files
 from posiboard.datasets.models import Landmark, Logfile
 from posiboard.datasets.selectors import LANDMARK_FIELDS, landmarks_of, track_of
 from posiboard.datasets.services.former import remember_landmarks
+from posiboard.datasets.services.processed import set_landmarks, use_copy
 from posiboard_scoring.errors import InputError, Problem, raise_if_any
 from posiboard_scoring.reading.labels import NO_LABELS, Labels, read_labels
 from posiboard_scoring.reading.truth import read_truth_csv
@@ -93,7 +94,7 @@ def _replacing_truth(logfile: Logfile, landmarks: Track, labels: Labels) -> Iter
         faults = truth_faults(logfile.competition, logfile, landmarks)
         raise_if_any(Problem(fault, logfile.original_name) for fault in faults)
     with _changing_truth(logfile, landmarks, new=landmarks):
-        processing.set_landmarks(logfile, landmarks, labels.landmarks)
+        set_landmarks(logfile, landmarks, labels.landmarks)
         if labels.carried:
             change(logfile, {"carried": labels.carried})
         yield
@@ -144,7 +145,7 @@ def _changing_truth(logfile: Logfile, counted: Track, new: Track) -> Iterator[No
             if logfile.published and len(new):
                 require_no_copy(logfile)
             if copy:
-                processing.use_copy(logfile, copy)
+                use_copy(logfile, copy)
 
 
 def _require_asked_samples(logfile: Logfile, new: Track) -> None:

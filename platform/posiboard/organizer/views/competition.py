@@ -27,7 +27,7 @@ from posiboard.datasets.files import members_of, passed_over_in_words
 from posiboard.datasets.formats import format_of
 from posiboard.datasets.leaks import LeakSearch
 from posiboard.datasets.services import pseudonymising, publishing, recordings
-from posiboard.events.announcements import withdraw_from_event
+from posiboard.events.services import withdraw_from_event
 from posiboard.organizer.checklist import Unpublished, checklist
 from posiboard.organizer.forms.actions import ConfirmationForm
 from posiboard.organizer.forms.data import BundleForm

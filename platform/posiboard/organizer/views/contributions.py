@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse
 
 from posiboard.accounts.views import person
 from posiboard.competitions.models import Competition
-from posiboard.contributions import reviewing
 from posiboard.contributions.models import Contribution
+from posiboard.contributions.services import reviewing
 from posiboard.core.replies import paged
 from posiboard.organizer.views.common import organizing, redirect_to, reporting_outcome, show
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from posiboard.accounts.views import person
 from posiboard.competitions.events import organizes_event
 from posiboard.competitions.models import Competition, Event
-from posiboard.events import announcements, services
+from posiboard.events import services
 from posiboard.organizer.forms import events as forms
 from posiboard.organizer.views.common import confirmed, organizing, posted, redirect_to, run_if_valid, show
 
@@ -33,7 +33,7 @@ def page(request: HttpRequest, competition: Competition) -> HttpResponse:
         ),
         (track, lambda data: services.add_track(event, actor, **data), "The track is added."),
         (sharing, lambda data: services.share_organizer(event, actor, **data), "They organize every track."),
-        (news, lambda data: announcements.announce(event, actor, **data), "It is posted in every track."),
+        (news, lambda data: services.announce(event, actor, **data), "It is posted in every track."),
     ):
         if run_if_valid(form, act):
             return redirect_to(request, competition, "event", message=message)

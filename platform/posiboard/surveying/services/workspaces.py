@@ -3,6 +3,7 @@ from django.db import transaction
 from posiboard.accounts.models import User
 from posiboard.competitions.models import Competition
 from posiboard.core.storage import discard
+from posiboard.datasets.models import Logfile
 from posiboard.surveying.access import lock_for_editing
 from posiboard.surveying.models import PlanDraft, Walk, Workspace
 from posiboard_scoring.errors import TooLargeError
@@ -39,3 +40,11 @@ def delete_workspace(workspace: Workspace) -> None:
     """Call this in a transaction, with the workspace locked."""
     discard(*workspace.walks.values_list("key", flat=True), *workspace.drafts.values_list("key", flat=True))
     workspace.delete()
+
+
+def delete_walks_of(logfiles: list[Logfile]) -> None:
+    Walk.objects.filter(logfile__in=logfiles).delete()
+
+
+def clear_references(competition: Competition) -> None:
+    Workspace.objects.filter(competition=competition).update(references=[])

@@ -10,11 +10,11 @@ from posiboard.accounts.models import User
 from posiboard.competitions.models import Competition
 from posiboard.competitions.services.records import audit, change, lock
 from posiboard.contributions.models import Contribution
-from posiboard.contributions.offering import link_to_page
+from posiboard.contributions.services.offering import link_to_page
 from posiboard.core.jobs import mail_later
 from posiboard.core.refusals import ConflictError
 from posiboard.core.storage import read_stored, storing
-from posiboard.datasets import jobs, processing
+from posiboard.datasets import jobs
 from posiboard.datasets.copies import Fingerprint, conflicts
 from posiboard.datasets.formats import format_of
 from posiboard.datasets.leaks import Secrets
@@ -22,6 +22,7 @@ from posiboard.datasets.models import Landmark, Logfile
 from posiboard.datasets.plans import store_plans
 from posiboard.datasets.selectors import landmarks_by_logfile
 from posiboard.datasets.services.extras import save_plans
+from posiboard.datasets.services.processed import set_landmarks
 from posiboard.surveying.access import records_walks
 from posiboard.surveying.clicks import calibration_of
 from posiboard.surveying.marks import placed_landmarks
@@ -189,7 +190,7 @@ def _add_logfile(contribution: Contribution, walk: Walk, numbers: dict[int, int]
     )
     marks = [[*mark[:3], numbers[mark[3]]] if isinstance(mark, list) else mark for mark in walk.marks]
     landmarks = placed_landmarks(Walk(presses=walk.presses, marks=marks), competition.rules.coordinates)
-    processing.set_landmarks(logfile, landmarks)
+    set_landmarks(logfile, landmarks)
     change(walk, {"key": "", "logfile": logfile})
     return logfile
 
