@@ -1,11 +1,11 @@
 import os
-import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import UTC, datetime
 
 import psycopg
 import pytest
 
-from posiboard.core import queue
 from tests.support.operating import query, shell
 from tests.support.running import Site, eventually
 from tests.support.walks import estimates_csv
@@ -61,8 +61,11 @@ def test_a_job_stays_with_its_worker_through_an_outage_longer_than_its_lease(wal
         submission = walks.upload()
         with walks.held_up(submission) as let_go, site.running("worker", "--scoring", 2, "--bulk", 0):
             walks.wait_for("scoring", submission)
-            with postgresql.stopped():
-                time.sleep(queue.LEASE.total_seconds() + 1)
+            # The lock keeps the lease from being renewed after it is read.
+            with closing(psycopg.connect(site.variables["DATABASE_URL"])) as holder:
+                (lease_ends,) = holder.execute("SELECT due FROM core_job FOR UPDATE").fetchone()
+                with postgresql.stopped():
+                    eventually(lambda: datetime.now(UTC) > lease_ends)
             eventually(lambda: query(site, "SELECT 1 FROM core_job WHERE due > now()"))
             walks.wait_for("scored", walks.upload())
             assert query(site, "SELECT status, attempts, error FROM core_job") == [("running", 1, "")]

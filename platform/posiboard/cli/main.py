@@ -1,5 +1,7 @@
 """The entry point. A command's module is imported only when it runs, so `score` never loads Django."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -49,6 +51,9 @@ class LazyGroup(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Looking for garbage among the modules, as they load and again at exit, takes a fifth of a command.
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

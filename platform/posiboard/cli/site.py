@@ -59,13 +59,11 @@ def open_site(*, migrate: bool = True) -> Iterator[None]:
 
 def _migrate() -> None:
     from django.core.management import call_command
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
+
+    from posiboard.core import schema
 
     with _migration_lock():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0)
+        schema.migrate()
         call_command("createcachetable", verbosity=0)
 
 

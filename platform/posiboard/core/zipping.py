@@ -1,26 +1,50 @@
-"""A ZIP that is written while it is sent, for files whose checksums are not stored."""
+"""Compressed ZIPs, written piece by piece to a file or a client."""
 
-import io
 import itertools
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from stat import S_IFREG
+from typing import IO, Any
 
 from django.http import StreamingHttpResponse
+from django.utils import timezone
+from isal import isal_zlib
 
 from posiboard.core.replies import attachment
 from posiboard.core.storage import open_stored
 
-#: A path, and bytes or the key of a stored file.
-Entry = tuple[str, bytes | str]
+_CHUNK = 1 << 20
+
+#: Bytes, or the key of a stored file.
+Content = bytes | str
+Entry = tuple[str, Content]
+#: A path and its bytes. Each member is read to its end before the next is asked for.
+Member = tuple[str, Iterable[bytes]]
 
 
 def zip_response(name: str, entries: Iterable[Entry]) -> StreamingHttpResponse:
     """Stream a ZIP. The entries are listed first, so that sending needs no database."""
-    pieces = _pieces(list(entries))
+    pieces = _zipped([(path, chunks_of(content)) for path, content in entries])
     headers = {"Content-Type": "application/zip", "Cache-Control": "private, no-store", **attachment(name)}
     return StreamingHttpResponse(itertools.chain([next(pieces)], pieces), headers=headers)
+
+
+def write_zip(target: IO[bytes], members: Generator[Member, None, Any]) -> None:
+    # Closed also when the disk is full, as it may hold a transaction.
+    with closing(members):
+        for piece in _zipped(members):
+            target.write(piece)
+
+
+def chunks_of(content: Content | IO[bytes]) -> Iterator[bytes]:
+    """An open file is closed at its end."""
+    if isinstance(content, bytes):
+        yield content
+    else:
+        with open_stored(content) if isinstance(content, str) else content as file:
+            yield from iter(partial(file.read, _CHUNK), b"")
 
 
 def path_part(name: str) -> str:
@@ -28,30 +52,13 @@ def path_part(name: str) -> str:
     return re.sub(r"[^\w.-]+", "_", name)[-80:].strip(".") or "_"
 
 
-class _Pipe(io.RawIOBase):
-    """Holds what is written until it is taken."""
+def _zipped(members: Iterable[Member]) -> Iterator[bytes]:
+    from stream_zip import ZIP_64, stream_zip  # It loads ciphers, which most processes never need.
 
-    def __init__(self) -> None:
-        self._written = bytearray()
+    def compressor() -> Any:
+        """ISA-L deflates logfiles three times as fast as zlib, to which `zipfile` is tied."""
+        return isal_zlib.compressobj(level=1, wbits=-isal_zlib.MAX_WBITS)
 
-    def write(self, data: Any) -> int:
-        self._written += data
-        return len(data)
-
-    def take(self) -> bytes:
-        taken, self._written = bytes(self._written), bytearray()
-        return taken
-
-
-def _pieces(entries: list[Entry]) -> Iterator[bytes]:
-    pipe = _Pipe()
-    with ZipFile(pipe, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for path, content in entries:
-            if isinstance(content, bytes):
-                archive.writestr(path, content)
-                continue
-            with open_stored(content) as file, archive.open(path, "w", force_zip64=True) as member:
-                for chunk in file.chunks():
-                    member.write(chunk)
-                    yield pipe.take()
-    yield pipe.take()
+    now = timezone.now()
+    files = ((path, now, S_IFREG | 0o600, ZIP_64, chunks) for path, chunks in members)
+    return iter(stream_zip(files, get_compressobj=compressor))

@@ -2,14 +2,13 @@
 
 import hashlib
 import json
-import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -19,12 +18,12 @@ from django.utils import timezone
 from posiboard.core.leftovers import scratch_folder
 from posiboard.core.refusals import UnavailableError
 from posiboard.core.storage import delete_stored, open_stored, reaching_storage, store_as
+from posiboard.core.zipping import Member, chunks_of, write_zip
 from posiboard.operations import tables
 from posiboard_scoring.errors import InputError
 
 FORMAT = 1
 MANIFEST, DATABASE, FILES = "posiboard-backup.json", "database.sqlite3", "files/"
-_CHUNK = 1 << 20
 
 
 @contextmanager
@@ -39,38 +38,42 @@ def back_up(target: IO[bytes]) -> int:
     if not tables.first_in_use():
         # Most likely a setting is missing, and an empty backup would take the place of a good one.
         raise InputError("This site is empty. Check POSIBOARD_DATA_DIR and POSIBOARD_DATABASE_URL.")
-    with _scratch_database() as path, ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        with tables.sqlite_file(path) as database:
-            count = _write_rows_and_files(database, archive)
-        archive.write(path, DATABASE)
-        manifest = {"format": FORMAT, "posiboard": version("posiboard"), "made": timezone.now().isoformat()}
-        archive.writestr(MANIFEST, json.dumps(manifest, indent=2))
-    return count
+    keys: set[str] = set()
+    with _scratch_database() as path:
+        write_zip(target, _members(path, keys))
+    return len(keys)
 
 
-def _write_rows_and_files(database: tables.Database, archive: ZipFile) -> int:
-    """Write a snapshot and its files. If a file is deleted meanwhile, start again from a new snapshot."""
+def _members(path: Path, keys: set[str]) -> Generator[Member, None, None]:
+    """A snapshot and its files, whose keys are put in `keys`.
+
+    If a file is deleted meanwhile, it goes on from a new snapshot.
+    """
     copied: set[str] = set()
     absent = None
-    while True:
-        tables.write_snapshot(database)
-        keys = tables.file_keys(database)
-        if absent in keys:
-            raise InputError(f"The stored file {absent} is missing, or storage is down. No backup was made.")
-        absent = _write_files(keys - copied, archive, copied)
-        if absent is None:
-            return len(keys)
+    with tables.sqlite_file(path) as database:
+        while True:
+            tables.write_snapshot(database)
+            named = tables.file_keys(database)
+            if absent in named:
+                cause = f"The stored file {absent} is missing, or storage is down."
+                raise InputError(f"{cause} No backup was made.")
+            if (absent := (yield from _files(named - copied, copied))) is None:
+                break
+    keys.update(named)
+    yield DATABASE, chunks_of(path.open("rb"))
+    manifest = {"format": FORMAT, "posiboard": version("posiboard"), "made": timezone.now().isoformat()}
+    yield MANIFEST, [json.dumps(manifest, indent=2).encode()]
 
 
-def _write_files(keys: set[str], archive: ZipFile, copied: set[str]) -> str | None:
-    """Write stored files. Stop at the first that cannot be opened, and return its key."""
+def _files(keys: set[str], copied: set[str]) -> Generator[Member, None, str | None]:
+    """Stops at the first stored file that cannot be opened, and returns its key."""
     for key in sorted(keys):
         try:
             stored = open_stored(key)
         except UnavailableError:
             return key
-        with stored, archive.open(FILES + key, "w", force_zip64=True) as member:
-            shutil.copyfileobj(stored, member, _CHUNK)
+        yield FILES + key, chunks_of(stored)
         copied.add(key)
     return None
 

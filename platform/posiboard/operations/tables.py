@@ -12,7 +12,6 @@ from django.apps import apps
 from django.contrib.auth.models import Permission
 from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
-from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -21,6 +20,7 @@ from django.db.models import Model
 from django.db.utils import ConnectionHandler
 
 from posiboard.bundles.models import Export
+from posiboard.core import schema
 from posiboard.core.models import Heartbeat, Hit
 from posiboard.core.snapshots import snapshot
 from posiboard.core.storage import named_keys
@@ -59,7 +59,7 @@ def sqlite_file(path: Path) -> Iterator[Database]:
     try:
         with _as_default(database):
             _refuse_if_from_a_later_release(database)
-            call_command("migrate", verbosity=0)
+            schema.migrate()
         yield database
     finally:
         database.close()

@@ -1,4 +1,7 @@
-"""Logfiles of the Android app GetSensorData. The package `logfile` does the work."""
+"""Logfiles of the Android app GetSensorData. The package `logfile` does the work.
+
+What writes a logfile is imported on first use, as scoring only reads.
+"""
 
 import re
 from collections.abc import Collection, Iterator
@@ -6,14 +9,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, BinaryIO
 
 from posiboard_scoring.formats.base import Format, Logfile, Survey, TimedLines
-from posiboard_scoring.logfile import pseudonymising, publishing
 from posiboard_scoring.logfile.blocks import Block, not_a_logfile, read_blocks
 from posiboard_scoring.logfile.contents import Contents
 from posiboard_scoring.logfile.layouts import DIALECTS
 from posiboard_scoring.logfile.line_numbers import LineNumbers
 from posiboard_scoring.logfile.lines import PieceKind
 from posiboard_scoring.logfile.names import logfile_name
-from posiboard_scoring.logfile.rewriting import with_landmarks
 from posiboard_scoring.logfile.span import SpanFinder
 from posiboard_scoring.presses import Presses
 from posiboard_scoring.pseudonyms import Pseudonyms
@@ -43,20 +44,28 @@ class GetSensorData(Format):
         return _GetSensorDataLogfile(source, name)
 
     def survey(self, source: BinaryIO, *, name: str) -> Survey:
-        return publishing.survey(source, name=name)
+        from posiboard_scoring.logfile.publishing import survey
+
+        return survey(source, name=name)
 
     def publish(
         self, source: BinaryIO, target: BinaryIO, *, name: str, approved_tags: Collection[str] = ()
     ) -> Survey:
-        return publishing.publish(source, target, name=name, approved_tags=approved_tags)
+        from posiboard_scoring.logfile.publishing import publish
+
+        return publish(source, target, name=name, approved_tags=approved_tags)
 
     def with_landmarks(self, source: BinaryIO, target: BinaryIO, landmarks: Track, *, name: str) -> None:
+        from posiboard_scoring.logfile.rewriting import with_landmarks
+
         target.write(with_landmarks(source.read(), landmarks))
 
     def pseudonymise(
         self, source: BinaryIO, target: BinaryIO, pseudonyms: Pseudonyms, *, name: str
     ) -> LineNumbers:
-        return pseudonymising.pseudonymise(source, target, pseudonyms, name)
+        from posiboard_scoring.logfile.pseudonymising import pseudonymise
+
+        return pseudonymise(source, target, pseudonyms, name)
 
     def lines_tagged(self, source: BinaryIO, tag: str) -> Iterator[bytes]:
         start = f"{tag};".encode()

@@ -1,7 +1,8 @@
 """The formats by name, and which of them a file is in."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib import import_module
+from itertools import chain
 from typing import Any, BinaryIO, Final
 
 from posiboard_scoring.coordinates import Coordinates
@@ -12,9 +13,24 @@ from posiboard_scoring.logfile.chunks import as_utf8, is_archive
 from posiboard_scoring.rules import Rules
 from posiboard_scoring.track import Track
 
-FORMATS: Final[dict[str, Format]] = {
-    name: import_module(f"posiboard_scoring.formats.{name}").FORMAT for name in FORMAT_NAMES
-}
+
+class _Formats(Mapping[str, Format]):
+    """Each is imported when first asked for, as a command needs only one."""
+
+    def __getitem__(self, name: str) -> Format:
+        if name not in FORMAT_NAMES:
+            raise KeyError(name)
+        format: Format = import_module(f"posiboard_scoring.formats.{name}").FORMAT
+        return format
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(FORMAT_NAMES)
+
+    def __len__(self) -> int:
+        return len(FORMAT_NAMES)
+
+
+FORMATS: Final = _Formats()
 DEFAULT_FORMAT: Final = FORMATS[FORMAT_NAMES[0]]
 
 _SHORT_HEAD_BYTES, _HEAD_BYTES = 4_000, 200_000
@@ -40,10 +56,14 @@ def recognise(source: BinaryIO, likely: Format = DEFAULT_FORMAT) -> Format | Non
     """The format that a file looks like. The file is left at its start."""
     head = as_utf8(source.read(_HEAD_BYTES))
     source.seek(0)
-    candidates = () if is_archive(head) else (likely, *FORMATS.values())
+    if is_archive(head):
+        return None
     # The first lines nearly always tell, and searching a long head for every other format takes time.
     found = (
-        each for size in (_SHORT_HEAD_BYTES, None) for each in candidates if each.recognises(head[:size])
+        each
+        for size in (_SHORT_HEAD_BYTES, None)
+        for each in chain([likely], FORMATS.values())
+        if each.recognises(head[:size])
     )
     return next(found, None)
 

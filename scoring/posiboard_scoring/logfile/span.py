@@ -38,8 +38,9 @@ class SpanFinder:
         if not len(times):
             return None
         most = min(self._count // 10, _MOST_WILD_LINES)
-        gaps = np.diff(np.unique(np.floor(times[most : len(times) - most])))
-        usual = np.percentile(gaps, 95, method="lower") if len(gaps) else 0
+        steps = np.diff(np.floor(times[most : len(times) - most]))
+        gaps = np.sort(steps[steps > 0])
+        usual = gaps[(len(gaps) - 1) * 95 // 100] if len(gaps) else 0
         limit = max(LEAST_WILD_GAP, _TIMES_THE_USUAL_GAP * usual)
         early, late = (_wild_count(outermost[: most + 1], limit) for outermost in (times, times[::-1]))
         return Span(float(times[early]), float(times[-1 - late]))
@@ -60,7 +61,7 @@ def _wild_count(outermost: Floats, limit: float) -> int:
     """How many of the timestamps, from the outside in, stand apart from the recording."""
     count = 0
     for end in (np.flatnonzero(np.abs(np.diff(outermost)) > limit) + 1).tolist():
-        if len(np.unique(outermost[count:end])) > _MOST_WILD_TIMES_TOGETHER:
+        if len(set(outermost[count:end])) > _MOST_WILD_TIMES_TOGETHER:
             break
         count = end
     return count

@@ -25,7 +25,7 @@ class Blocks:
     weights: Floats
 
     @classmethod
-    def of(cls, landmarks: int, random: np.random.Generator) -> Self:
+    def of(cls, landmarks: int, random: "np.random.Generator") -> Self:
         """Cut two or more landmarks into blocks."""
         count = min(max(round(math.sqrt(landmarks) / 2.5), 3), _MOST_BLOCKS, landmarks)
         scale = _WIDENING * np.sqrt(count / random.chisquare(count - 1, RESAMPLES))

@@ -1,11 +1,8 @@
 """Writes the archive as a ZIP. It is put together from what is public, so nothing has to be filtered out."""
 
 import hashlib
-import io
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import IO
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.utils import timezone
 
@@ -15,11 +12,10 @@ from posiboard.competitions.models import Competition, Phase
 from posiboard.competitions.visibility import Disclosure, disclosure
 from posiboard.core.refusals import ConflictError
 from posiboard.core.snapshots import snapshot
-from posiboard.core.storage import open_stored
 from posiboard.core.streaming import Part, Stored
+from posiboard.core.zipping import Member, chunks_of, write_zip
 from posiboard.datasets.access import files_to_pass_on
 from posiboard.datasets.downloads import published_downloads
-from posiboard.datasets.files import CHUNK
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.releases import credits_of
 from posiboard.datasets.selectors import open_roles
@@ -50,13 +46,27 @@ def write_archive(
         if cause := obstacle_to_archive(competition):
             raise ConflictError(cause)
         files = _files(competition, authors)
+    write_zip(target, _members(competition.slug, files, report))
+
+
+def _members(
+    folder: str, files: Mapping[str, _Content], report: Callable[[int], object]
+) -> Generator[Member, None, None]:
     checksums, reported = [], 0
-    with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for done, (path, content) in enumerate(files.items(), 1):
-            checksums.append(f"{_write(archive, f'{competition.slug}/{path}', content)}  {path}\n")
-            if (percent := 100 * done // len(files)) > reported:
-                report(reported := percent)
-        _write(archive, f"{competition.slug}/SHA256SUMS", "".join(checksums).encode())
+    for done, (path, content) in enumerate(files.items(), 1):
+        made, digest = content() if callable(content) else content, hashlib.sha256()
+        chunks = chunks_of(made.key if isinstance(made, Stored) else made)
+        yield f"{folder}/{path}", _passed_to(digest.update, chunks)
+        checksums.append(f"{digest.hexdigest()}  {path}\n")
+        if (percent := 100 * done // len(files)) > reported:
+            report(reported := percent)
+    yield f"{folder}/SHA256SUMS", ["".join(checksums).encode()]
+
+
+def _passed_to(update: Callable[[bytes], None], chunks: Iterable[bytes]) -> Iterator[bytes]:
+    for chunk in chunks:
+        update(chunk)
+        yield chunk
 
 
 def _files(competition: Competition, authors: Sequence[Author]) -> dict[str, _Content]:
@@ -79,14 +89,3 @@ def _files(competition: Competition, authors: Sequence[Author]) -> dict[str, _Co
         **{f"data/{each.path}": each.content for each in data},
         **{path: make for each in results for path, make in each.files()},
     }
-
-
-def _write(archive: ZipFile, path: str, content: _Content) -> str:
-    """Write one file and return its SHA-256."""
-    content, digest = content() if callable(content) else content, hashlib.sha256()
-    source = open_stored(content.key) if isinstance(content, Stored) else io.BytesIO(content)
-    with closing(source), archive.open(path, "w", force_zip64=True) as member:
-        while chunk := source.read(CHUNK):
-            digest.update(chunk)
-            member.write(chunk)
-    return digest.hexdigest()
