@@ -1,9 +1,11 @@
 """Why a logfile's ground truth cannot be published."""
 
+from collections.abc import Mapping
+
 from posiboard.competitions.models import Competition
 from posiboard.datasets.formats import format_of
 from posiboard.datasets.models import Logfile
-from posiboard_scoring.checks.plausibility import landmark_faults
+from posiboard_scoring.checks.plausibility import landmark_faults, may_have_faults
 from posiboard_scoring.track import Track
 
 
@@ -16,6 +18,17 @@ def truth_faults(competition: Competition, logfile: Logfile, landmarks: Track) -
     if is_scored and not landmarks.has_floors and competition.rules.floor_penalty:
         faults.append("Its landmarks name no floor, but the rules have a penalty for a wrong one.")
     return faults
+
+
+def without_faults(competition: Competition, tracks: Mapping[int, Track]) -> set[int]:
+    """The keys of those tracks that plainly have no `truth_faults`, whatever their role."""
+    needs_floors = competition.rules.floor_penalty
+    doubts = may_have_faults(list(tracks.values())).tolist()
+    return {
+        key
+        for (key, track), is_doubtful in zip(tracks.items(), doubts, strict=True)
+        if not is_doubtful and (track.has_floors or not needs_floors)
+    }
 
 
 def missing_truth(logfile: Logfile) -> str:

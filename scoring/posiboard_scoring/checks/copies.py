@@ -7,9 +7,10 @@ often than chance explains among all the pairs that share places.
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -30,6 +31,9 @@ _MOST_CHANCE = 0.4
 _STEPS_TO_TELL_STEADINESS, _STEADY_CHANCE = 5, 0.7
 #: How many honest pairs may be expected to agree so well, in a whole track and in a part of one.
 _WHOLE_BY_CHANCE, _PART_BY_CHANCE = 0.03, 1e-4
+_ARRIVALS_AT_ONCE = 200
+#: Absurd values are cut down to this, so that no difference or rounding overflows.
+_LARGEST = 1e200
 
 
 @dataclass(frozen=True)
@@ -40,96 +44,122 @@ class Copy(Generic[Key]):
 
 def find_copies(hidden: Mapping[Key, Track], public: Mapping[Key, Track]) -> list[Copy[Key]]:
     """Find the hidden tracks that a public one copies. Only tracks that share places are compared."""
-    secret = {key: _Arrivals(track) for key, track in hidden.items() if len(track)}
-    keys = [key for key, track in public.items() if len(track)]
-    if not secret or not keys:
+    own_keys, other_keys = ([key for key, track in each.items() if len(track)] for each in (hidden, public))
+    if not own_keys or not other_keys:
         return []
-    routes = _Routes([_Arrivals(public[key]) for key in keys])
+    own, others = _Routes([hidden[key] for key in own_keys]), _Routes([public[key] for key in other_keys])
     pairs_sharing: Counter[int] = Counter()
     suspects = []
-    for key, route in secret.items():
-        for other, shared, agreeing, on_one_clock in routes.agreements(route, pairs_sharing):
-            excess = _chance_over_limit(route, routes.routes[other], shared, agreeing, on_one_clock)
-            suspects.append((Copy(key, keys[other]), shared, excess))
+    for rows in own.batches():
+        for first, second, shared, agreeing, one_clock in _agreements(own, rows, others, pairs_sharing):
+            excess = _chance_over_limit(own.rhythm(first), others.rhythm(second), shared, agreeing, one_clock)
+            suspects.append((Copy(own_keys[first], other_keys[second]), shared, excess))
     return [copy for copy, shared, excess in suspects if excess + math.log(pairs_sharing[shared]) < 0]
 
 
-class _Arrivals:
-    """A track's arrivals at each place, and how finely they are written."""
+class _Rhythm(NamedTuple):
+    """The timing of one track."""
 
-    def __init__(self, track: Track) -> None:
-        # Staying in one place would agree with any other stay there.
-        self.track = track[np.append(True, (np.diff(track.x) != 0) | (np.diff(track.y) != 0))]
-        self.points = points_of([self.track])
-        steps = np.diff(track.time)
-        self.step = float(np.median(steps)) if len(steps) else 0.0
-        #: The times' resolution. It comes from their steps, since a shift of the clock adds digits to every
-        #: time.
-        self.tick = _resolution(steps if len(steps) else track.time, 3)
-        #: Positions written by a clock, and not at a press of a button, have no rhythm of their own.
-        self.is_sampled = len(steps) > 1 and bool(
-            self.step < _HONEST_SECONDS or np.mean(np.abs(steps - self.step) < _FINEST_SECONDS / 2) > 0.5
-        )
-        metre = units_per_metre(track)
-        rounding = 0.51 * _resolution(self.points, track.coordinates.decimals)
-        self.radius = min(
-            max(rounding, 0 if self.is_sampled else _LEAST_METRES * metre), _MOST_METRES * metre
-        )
+    arrivals: int
+    #: The median time between two landmarks.
+    step: float
+    #: The times' resolution.
+    tick: float
+    #: Positions written by a clock, and not at a press of a button, have no rhythm of their own.
+    is_sampled: bool
 
 
 class _Routes:
-    def __init__(self, routes: list[_Arrivals]) -> None:
-        self.routes = routes
-        self._owners = np.repeat(np.arange(len(routes)), [len(each.track) for each in routes])
-        self._times = np.concatenate([each.track.time for each in routes])
-        self._ticks = np.array([each.tick for each in routes])
-        self._lengths = np.array([len(each.track) for each in routes])
-        # One index for each size of radius, so that one coarse track does not widen every search.
-        points = np.concatenate([each.points for each in routes])
-        radii = np.array([each.radius for each in routes])[self._owners]
-        sizes = np.floor(np.log2(radii))
+    """The arrivals of many tracks at each place, one track after another."""
+
+    def __init__(self, tracks: Sequence[Track]) -> None:
+        counts = np.array([len(each) for each in tracks])
+        starts, owners = np.cumsum(counts) - counts, np.repeat(np.arange(len(tracks)), counts)
+        time = np.concatenate([each.time for each in tracks]).clip(-_LARGEST, _LARGEST)
+        points = points_of(tracks).clip(-_LARGEST, _LARGEST)
+        is_first = np.diff(owners, prepend=-1) > 0
+
+        steps = np.where(is_first, 0, np.diff(time, prepend=0))
+        # In each track the zero of its first landmark sorts first, and its steps follow.
+        ordered = steps[np.lexsort((steps, owners))]
+        self.steps = (ordered[starts + counts // 2] + ordered[starts + (counts + 1) // 2 - (counts == 1)]) / 2
+        # From the steps, since a shift of the clock adds digits to every time.
+        self.ticks = _resolutions(np.where(counts[owners] == 1, time, steps), starts, 3)
+        is_usual = ~is_first & (np.abs(steps - self.steps[owners]) < _FINEST_SECONDS / 2)
+        is_regular = 2 * np.bincount(owners, is_usual) > counts - 1
+        self.is_sampled = (counts > 2) & ((self.steps < _HONEST_SECONDS) | is_regular)
+
+        metre = np.array([units_per_metre(each) for each in tracks])
+        rounding = 0.51 * _resolutions(points.ravel(), 2 * starts, tracks[0].coordinates.decimals)
+        radii = np.clip(rounding, np.where(self.is_sampled, 0, _LEAST_METRES * metre), _MOST_METRES * metre)
+
+        # Staying in one place would agree with any other stay there.
+        arrives = is_first | np.diff(points, axis=0, prepend=0).any(axis=1)
+        self.owners, self.time, self.points = owners[arrives], time[arrives], points[arrives]
+        self.radii, self.arrivals = radii[self.owners], np.bincount(self.owners)
+
+    def rhythm(self, track: int) -> _Rhythm:
+        columns = self.arrivals, self.steps, self.ticks, self.is_sampled
+        return _Rhythm(*(each[track].item() for each in columns))
+
+    def batches(self) -> list[Integers]:
+        """The rows of a few whole tracks at a time, which bounds the memory that their pairs take."""
+        batch = ((np.cumsum(self.arrivals) - 1) // _ARRIVALS_AT_ONCE)[self.owners]
+        return np.split(np.arange(len(batch)), np.flatnonzero(np.diff(batch)) + 1)
+
+    @cached_property
+    def _indexes(self) -> list[tuple[Integers, float, PointIndex]]:
+        """One index for each size of radius, so that one coarse track does not widen every search."""
+        sizes = np.floor(np.log2(self.radii))
         groups = [np.flatnonzero(sizes == size) for size in np.unique(sizes)]
-        self._indexes = [(rows, float(radii[rows].max()), PointIndex(points[rows])) for rows in groups]
+        return [(rows, float(self.radii[rows].max()), PointIndex(self.points[rows])) for rows in groups]
 
-    def agreements(
-        self, route: _Arrivals, pairs_sharing: Counter[int]
-    ) -> Iterator[tuple[int, int, int, bool]]:
-        """(other route, places shared, how many agree in time, whether on one clock). Counts the pairs."""
-        own, theirs = self._same_places(route)
-        owners, shifts = self._owners[theirs], route.track.time[own] - self._times[theirs]
-        shared = np.bincount(np.unique(owners * len(route.track) + own) // len(route.track))
-        pairs_sharing.update(shared[shared > 0].tolist())
-
-        # Complex numbers sort by their real part first, so one search finds each shift's like in its route.
-        order = np.lexsort((shifts, owners))
-        owners, shifts = owners[order], shifts[order]
-        ticks = self._ticks[owners]
-        slack = np.where(ticks == route.tick, 0, np.maximum(ticks, route.tick)) + 1.1 * _FINEST_SECONDS
-        ends = np.searchsorted(owners + 1j * shifts, owners + 1j * (shifts + slack), side="right")
-        agreeing = np.minimum(ends - np.arange(len(ends)), np.minimum(shared[owners], self._lengths[owners]))
-        on_one_clock = (shifts >= -slack) & (shifts[ends - 1] <= slack)
-        # With the clock free, one landmark always agrees, and a second too often does.
-        telling = (agreeing >= 3) | (on_one_clock & (agreeing >= min(2, len(route.track))))
-        for clock in (True, False):
-            rows = np.flatnonzero(telling & (on_one_clock == clock))
-            rows = rows[np.argsort(-agreeing[rows], kind="stable")]
-            for row in rows[np.unique(owners[rows], return_index=True)[1]]:
-                yield int(owners[row]), int(shared[owners[row]]), int(agreeing[row]), clock
-
-    def _same_places(self, route: _Arrivals) -> tuple[Integers, Integers]:
-        own, theirs = [], []
+    def same_places(self, points: Floats, radii: Floats) -> tuple[Integers, Integers]:
+        """The pairs at one place, as (rows of `points`, rows of these routes)."""
+        given, own = [], []
         for rows, radius, index in self._indexes:
-            mine, found = index.pairs_near(route.points, max(radius, route.radius))
-            own.append(mine)
-            theirs.append(rows[found])
-        return np.concatenate(own), np.concatenate(theirs)
+            asked, found = index.pairs_near(points, np.maximum(radii, radius))
+            given.append(asked)
+            own.append(rows[found])
+        return np.concatenate(given), np.concatenate(own)
 
 
-def _chance_over_limit(
-    first: _Arrivals, second: _Arrivals, shared: int, agreeing: int, one_clock: bool
-) -> float:
+def _agreements(
+    hidden: _Routes, rows: Integers, public: _Routes, pairs_sharing: Counter[int]
+) -> Iterator[tuple[int, int, int, int, bool]]:
+    """(hidden track, public track, places shared, how many agree in time, whether on one clock).
+
+    It also counts, in `pairs_sharing`, the pairs of tracks by how many places they share.
+    """
+    own, theirs = public.same_places(hidden.points[rows], hidden.radii[rows])
+    pairs = hidden.owners[rows[own]] * len(public.arrivals) + public.owners[theirs]
+    tracks, pairs = np.unique(pairs, return_inverse=True)
+    shared = np.bincount(np.unique(pairs * len(rows) + own) // len(rows))
+    pairs_sharing.update(shared.tolist())
+
+    shifts = hidden.time[rows[own]] - public.time[theirs]
+    order = np.lexsort((shifts, pairs))
+    pairs, shifts = pairs[order], shifts[order]
+    first, second = np.divmod(tracks[pairs], len(public.arrivals))
+    ticks = hidden.ticks[first], public.ticks[second]
+    slack = np.where(ticks[0] == ticks[1], 0, np.maximum(*ticks)) + 1.1 * _FINEST_SECONDS
+    # Complex numbers sort by their real part first, so one search finds each shift's like in its pair.
+    ends = np.searchsorted(pairs + 1j * shifts, pairs + 1j * (shifts + slack), side="right")
+    agreeing = np.minimum(ends - np.arange(len(ends)), np.minimum(shared[pairs], public.arrivals[second]))
+    on_one_clock = (shifts >= -slack) & (shifts[ends - 1] <= slack)
+    # With the clock free, one landmark always agrees, and a second too often does.
+    telling = (agreeing >= 3) | (on_one_clock & (agreeing >= np.minimum(2, hidden.arrivals[first])))
+    best = np.flatnonzero(telling)
+    best = best[np.argsort(-agreeing[best], kind="stable")]
+    kinds = (2 * first[best] + ~on_one_clock[best]) * len(public.arrivals) + second[best]
+    best = best[np.unique(kinds, return_index=True)[1]]
+    columns = first[best], second[best], shared[pairs[best]], agreeing[best], on_one_clock[best]
+    return zip(*(each.tolist() for each in columns), strict=True)
+
+
+def _chance_over_limit(first: _Rhythm, second: _Rhythm, shared: int, agreeing: int, one_clock: bool) -> float:
     """The logarithm of the chance that an honest pair agrees so well, divided by the limit on that."""
-    shorter = min(len(first.track), len(second.track))
+    shorter = min(first.arrivals, second.arrivals)
     if (first.is_sampled or second.is_sampled) and 2 * agreeing <= shorter:
         return math.inf
     spread = max(_HONEST_SECONDS, _HONEST_SHARE * min(first.step, second.step))
@@ -145,9 +175,10 @@ def _chance_over_limit(
     return choices + chance - math.log(limit)
 
 
-def _resolution(values: Floats, most_decimals: int) -> float:
-    """The largest of 1, 0.1, 0.01... of which all values are multiples."""
-    for decimals in range(most_decimals):
-        if np.abs(values - values.round(decimals)).max() < 10.0**-most_decimals / 100:
-            return 10.0**-decimals
-    return 10.0**-most_decimals
+def _resolutions(values: Floats, starts: Integers, most_decimals: int) -> Floats:
+    """For the values from each start to the next, the largest of 1, 0.1, 0.01... that divides them all."""
+    found = np.full(len(starts), 10.0**-most_decimals)
+    for decimals in reversed(range(most_decimals)):
+        rests = np.maximum.reduceat(np.abs(values - values.round(decimals)), starts)
+        found[rests < 10.0**-most_decimals / 100] = 10.0**-decimals
+    return found

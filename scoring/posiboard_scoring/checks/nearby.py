@@ -31,7 +31,8 @@ class PointIndex:
 
 def points_of(tracks: Sequence[Track]) -> Floats:
     """Rows of x and y, one track after another."""
-    return np.concatenate([np.empty((0, 2)), *(np.column_stack((each.x, each.y)) for each in tracks)])
+    x, y = [each.x for each in tracks], [each.y for each in tracks]
+    return np.column_stack((np.concatenate(x), np.concatenate(y))) if tracks else np.empty((0, 2))
 
 
 def units_per_metre(track: Track) -> float:

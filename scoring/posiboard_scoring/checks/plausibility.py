@@ -42,13 +42,28 @@ def landmark_faults(landmarks: Track, *, is_walk: bool = True) -> list[str]:
     )
 
 
+def may_have_faults(tracks: Sequence[Track]) -> Flags:
+    """A quick look at many tracks, none of them empty. Those that it clears have no `landmark_faults`."""
+    if not tracks:
+        return np.zeros(0, dtype=np.bool_)
+    kind, points = tracks[0].coordinates, points_of(tracks)
+    starts = np.cumsum([0, *map(len, tracks[:-1])])
+    is_placed = kind.in_range(*points.T) & kind.is_set(*points.T)
+    points[~is_placed] = 0
+    extents = np.maximum.reduceat(points, starts) - np.minimum.reduceat(points, starts)
+    plane = kind.plane_at(0, 0)
+    # Half, as a degree is not equally long everywhere.
+    is_wide = extents @ [plane.metres_per_x, plane.metres_per_y] > VENUE_METRES / 2
+    return np.asarray(is_wide | ~np.logical_and.reduceat(is_placed, starts))
+
+
 def landmark_doubts(landmarks: Track, span: Span | None, *, is_walk: bool = True) -> list[str]:
     """Warnings on landmarks that look wrong but may be right."""
     time = landmarks.time
     in_range = landmarks.coordinates.in_range(landmarks.x, landmarks.y)
     placed = landmarks[in_range & ~_swapped(landmarks) & landmarks.is_set]
     doubts = {
-        "More than one landmark at the same time": _at(np.unique(time[1:][np.diff(time) == 0]), is_walk),
+        "More than one landmark at the same time": _at(np.unique(time[1:][time[1:] == time[:-1]]), is_walk),
         "Jumps that no one could walk": _jumps(placed, impossible=False) if is_walk else [],
     }
     if span:
@@ -89,10 +104,12 @@ def _jumps(landmarks: Track, *, impossible: bool) -> list[str]:
     """The jumps that no vehicle could make, or else those that only a walker could not."""
     before, after = landmarks[:-1], landmarks[1:]
     metres = landmarks.coordinates.distance(before.x, before.y, after.x, after.y)
-    seconds = (after.time - before.time) / clock_of(landmarks.time.min(initial=np.inf)).ticks_a_second
-    too_far = metres > FASTEST_WALK * seconds + SPARE_METRES
+    # An absurd time overflows to infinity, which rightly leaves time for any jump.
+    with np.errstate(over="ignore"):
+        seconds = (after.time - before.time) / clock_of(landmarks.time.min(initial=np.inf)).ticks_a_second
+        too_far = metres > FASTEST_WALK * seconds + SPARE_METRES
+        beyond_all = metres > FASTEST_RIDE * seconds + VENUE_METRES
     too_high = np.abs(after.floor - before.floor) * LEAST_SECONDS_FOR_A_FLOOR > seconds
-    beyond_all = metres > FASTEST_RIDE * seconds + VENUE_METRES
     return [
         (f"{metres[row]:,.0f} m" if too_far[row] else f"floor {before.floor[row]} to {after.floor[row]}")
         + f" between {time_text(before.time[row])} and {time_text(after.time[row])}"

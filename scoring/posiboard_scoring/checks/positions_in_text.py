@@ -36,9 +36,9 @@ class HiddenPositions:
         places, of_landmark = np.unique(_unsigned(points_of(hidden)), axis=0, return_inverse=True)
         self.places, self.public = PointIndex(places), PointIndex(_unsigned(points_of(public)))
         self.times: list[set[float]] = [set() for _ in places]
-        times = np.concatenate([each.time for each in hidden]).round(3).tolist()
+        times = np.concatenate([each.time for each in hidden]).tolist()
         for place, time in zip(of_landmark.ravel().tolist(), times, strict=True):
-            self.times[place].add(time)
+            self.times[place].add(round(time, 3))
         self.radius = _NEAR_STEPS * 10.0**-self.coarsest
         self._values = np.unique(places)
         # Degrees start alike all over a venue, and a text is quickly searched for those starts.

@@ -1,6 +1,15 @@
+import numpy as np
 import pytest
 
-from posiboard_scoring.checks.plausibility import landmark_doubts, landmark_faults, shared_positions
+from posiboard_scoring.checks.copies import Copy, find_copies
+from posiboard_scoring.checks.plausibility import (
+    landmark_doubts,
+    landmark_faults,
+    may_have_faults,
+    shared_positions,
+)
+from posiboard_scoring.checks.positions_in_text import HiddenPositions, PositionSearch
+from posiboard_scoring.coordinates import LOCAL, WGS84
 from posiboard_scoring.public_site import Span
 from posiboard_scoring.track import Track
 
@@ -55,3 +64,30 @@ def test_metres_are_judged_as_metres_and_their_origin_is_a_place():
     assert landmark_findings(Track.of_xy([0, 10, 20], [0, 12, 12], [0, 0, 14]), None) == []
     assert "80 m" in landmark_doubts(Track.of_xy([0, 10], [400, 480], 250), None)[0]
     assert "not filled in" in landmark_faults(Track.of([5], 0, 0))[0]
+
+
+@pytest.mark.parametrize(("kind", "metre"), [(WGS84, METRE), (LOCAL, 1)])
+def test_the_quick_look_clears_ordinary_walks_and_none_with_a_fault(kind, metre):
+    luck, tracks = np.random.default_rng(0), []
+    for count in luck.integers(1, 6, 500):
+        start = luck.choice([0, 8, 47, 89.99, 120, 1e9], 2, p=[0.1, 0.35, 0.35, 0.1, 0.05, 0.05])
+        x, y = start[:, None] + luck.normal(0, luck.choice([0, 10, 300, 1e3, 1e5]) * metre, (2, count))
+        tracks.append(Track.of_xy(np.arange(count) / 10, x, y, coordinates=kind))
+    doubts, faults = may_have_faults(tracks), np.array([bool(landmark_faults(each)) for each in tracks])
+    assert faults.sum() > 100
+    assert doubts[faults].all()
+    assert not may_have_faults([walk(), walk(floor=[0, 1, 1])]).any()
+
+
+@pytest.mark.filterwarnings("error")
+def test_absurd_times_are_checked_like_any_others_and_overflow_nothing():
+    absurd = walk(
+        time=[-1.7e308, 1e307, 1.7e308], longitude=8.1234567, latitude=47.7654321 + np.arange(3) / 1e4
+    )
+    assert [each.partition(" (")[0] for each in landmark_findings(absurd, Span(0, 40))] == [
+        "Landmarks outside the recording"
+    ]
+    assert find_copies({"a": absurd}, {"b": absurd})[0] == Copy("a", "b")
+    search = PositionSearch(HiddenPositions([absurd], []))
+    search.read("47.7654321, 8.1234567")
+    assert search.found_position

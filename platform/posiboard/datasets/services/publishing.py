@@ -12,7 +12,7 @@ from posiboard.competitions.models import Competition, Phase
 from posiboard.competitions.schedule import giveaways
 from posiboard.competitions.services.records import audit, change, lock, outdate_boards
 from posiboard.datasets.copies import conflicts, earlier_names
-from posiboard.datasets.findings import truth_faults
+from posiboard.datasets.findings import truth_faults, without_faults
 from posiboard.datasets.leaks import LeakSearch
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.privacy import outdated_logfiles
@@ -32,14 +32,31 @@ def blockers(competition: Competition, *, new_files: bool = True) -> list[str]:
         [] if Phase.objects.filter(competition=competition).exists() else ["The competition has no phase."]
     )
     found += giveaways(Phase.objects.filter(competition=competition))
-    waiting = competition.logfiles.filter(published=None) if new_files else competition.logfiles.none()
+    found += _unready_logfiles(competition) if new_files else []
+    outdated = outdated_logfiles(competition).exclude(published=None, status=Logfile.Status.PROCESSING)
+    found += [f"{each.original_name}: Its public copy is still being made again." for each in outdated]
+    for each in replacements(competition) if new_files else ():
+        if each.new.status == Logfile.Status.READY:
+            found += [f"{each.new.original_name}: {cause}" for cause in each.obstacles]
+    return found + [str(each.problem) for each in conflicts(competition, new_files=new_files)]
+
+
+def _unready_logfiles(competition: Competition) -> list[str]:
+    waiting = competition.logfiles.filter(published=None)
     closed_roles = {
         role: who
         for role in Logfile.Role.values
         if competition.rules.try_covers_all_logfiles and (who := who_has_submitted(competition, role))
     }
-    tracks = landmarks_by_logfile(waiting)
-    for logfile in waiting.defer("fingerprint").order_by("original_name"):
+    tracks, found = landmarks_by_logfile(waiting), []
+    faultless = without_faults(competition, tracks)
+    # Of thousands of logfiles, only the few that may have a cause are read in full.
+    doubtful = [
+        pk
+        for pk, role, status in waiting.order_by().values_list("pk", "role", "status")
+        if pk not in faultless or status != Logfile.Status.READY or role in closed_roles
+    ]
+    for logfile in waiting.filter(pk__in=doubtful).defer("fingerprint").order_by("original_name"):
         if logfile.status == Logfile.Status.PROCESSING:
             causes = ["It is still being processed."]
         elif logfile.status == Logfile.Status.FAILED:
@@ -51,12 +68,7 @@ def blockers(competition: Competition, *, new_files: bool = True) -> list[str]:
         else:
             causes = truth_faults(competition, logfile, tracks.get(logfile.pk, NO_LANDMARKS))
         found += [f"{logfile.original_name}: {cause}" for cause in causes]
-    outdated = outdated_logfiles(competition).exclude(published=None, status=Logfile.Status.PROCESSING)
-    found += [f"{each.original_name}: Its public copy is still being made again." for each in outdated]
-    for each in replacements(competition) if new_files else ():
-        if each.new.status == Logfile.Status.READY:
-            found += [f"{each.new.original_name}: {cause}" for cause in each.obstacles]
-    return found + [str(each.problem) for each in conflicts(competition, new_files=new_files)]
+    return found
 
 
 def publish(
