@@ -184,6 +184,14 @@ def test_an_answer_that_holds_a_hidden_position_is_not_sent(competition, student
         reviewing.reply(send(contribute(competition, student)), None, Status.CHANGES, reason)
 
 
+def test_a_position_that_a_contributor_was_told_cannot_become_hidden(competition, student):
+    reason = "The door is at {1:.9f}, {0:.9f}.".format(*true_marks(3)[0])
+    reviewing.reply(send(contribute(competition, student)), None, Status.CHANGES, reason)
+    site.add_logfiles(competition, "evaluation", {"later.txt": logfile_text(3)})
+    with pytest.raises(InputError, match=r"A reply on the contribution .*position of a hidden landmark"):
+        publish(competition, None)
+
+
 def test_a_licence_that_changed_must_be_accepted_again(competition, student):
     contribution = send(contribute(competition, student))
     setup.change_competition(competition, None, licence="CC0")

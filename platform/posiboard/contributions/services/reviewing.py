@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from posiboard.accounts.models import User
+from posiboard.competitions.hooks import clear_for_teams
 from posiboard.competitions.models import Competition
 from posiboard.competitions.services.records import audit, change, lock
 from posiboard.contributions.models import Contribution
@@ -114,8 +115,9 @@ def reply(contribution: Contribution, actor: User | None, status: Contribution.S
     _lock_for_review(contribution)
     if not reason.strip():
         raise InputError("Give the contributor a reason.")
-    if cause := Secrets(contribution.workspace.competition).in_text(reason):
-        raise InputError(Problem(cause, "Your reason"))
+    clear_for_teams(
+        contribution.workspace.competition, f"A reply on the contribution “{contribution}”", reason
+    )
     change(contribution.workspace, {"is_frozen": status != Status.CHANGES})
     _decide(contribution, actor, status, reason.strip())
 
