@@ -73,7 +73,9 @@ def test_a_report_keeps_the_landmarks_that_it_was_scored_on_until_a_rescoring(cl
     submission = submit(make_team(phase), phase, 2)
     Landmark.objects.filter(time=7).update(excluded="a slip")
     rows = list(
-        csv.DictReader(io.StringIO(client.get(f"/submissions/{submission.pk}/report/errors.csv").text))
+        csv.DictReader(
+            io.StringIO(client.get(f"/submissions/{submission.pk}/report/errors.csv").getvalue().decode())
+        )
     )
     assert [round(float(row["error"]), 3) for row in rows] == [2] * 10
 

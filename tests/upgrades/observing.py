@@ -73,7 +73,9 @@ def _submission(submission, get):
     found = {"team": submission.team.name, "status": submission.status, "file": _digest(file)}
     if submission.status == Submission.Status.SCORED:
         get(f"/submissions/{submission.pk}/report/figure.json")
-        rows = csv.DictReader(io.StringIO(get(f"/submissions/{submission.pk}/report/errors.csv").text))
+        rows = csv.DictReader(
+            io.StringIO(get(f"/submissions/{submission.pk}/report/errors.csv").getvalue().decode())
+        )
         found["errors"] = " ".join(f"{float(row['error']):.3f}" for row in rows)
     return found
 

@@ -8,8 +8,8 @@ from django.core.paginator import Paginator
 from posiboard.leaderboard.listing import ROWS_ON_A_PAGE, logfile_page
 from posiboard.leaderboard.snapshot import Snapshot, json_bytes
 from posiboard_scoring.errors import InputError
-from posiboard_scoring.presenting.board_json import LazyRows
 from posiboard_scoring.presenting.selection import ON_A_PAGE
+from posiboard_scoring.presenting.table import LazyRows
 
 #: Teams times logfiles or groups. A larger export is written while it is sent, and is never kept.
 MOST_IN_MEMORY = 50_000

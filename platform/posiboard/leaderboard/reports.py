@@ -47,7 +47,8 @@ def report_of(submission: Submission) -> Report | None:
     if evaluation is None:
         return None
     rules, truth = rules_and_truth(evaluation.revision_id)
-    logfiles = {each.name: each for each in logfiles_of(phase)}
+    needed = ("competition", "name", "phone", "wifi_gaps", "site", "start", "end")
+    logfiles = {each.name: each for each in logfiles_of(phase).only(*needed)}
     recordings = {name: (each.phone, each.wifi_gaps, each.site) for name, each in logfiles.items()}
     estimates = {
         name: near_recording(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import cycle
+from itertools import compress, cycle
 from typing import Any
 
 import numpy as np
@@ -141,11 +141,11 @@ def trouble_figure(
     medians: list[float] = []
     for name, landmarks in truth.items():
         # While the truth is being corrected, a team may still have the errors of other landmarks.
-        parts = [team[name] for team in scored if name in team and len(team[name]) == len(landmarks)]
+        parts = [part for team in scored if name in team and len(part := team[name]) == len(landmarks)]
         if not parts:
             continue
-        worst = readable([part.mean for part in parts]).max()
-        parts = [part for part in parts if part.mean <= worst]
+        means = np.mean([part.error for part in parts], axis=1)
+        parts = list(compress(parts, means <= readable(means).max()))
         median = np.median([part.error for part in parts], axis=0)
         wrong_floor = np.count_nonzero([part.floor_offset for part in parts], axis=0)
         medians += median.tolist()

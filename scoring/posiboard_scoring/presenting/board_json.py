@@ -1,13 +1,16 @@
 """A board as the JSON that the API and `posiboard score --json` share."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from posiboard_scoring.arrays import Floats
 from posiboard_scoring.presenting.selection import Selection
+from posiboard_scoring.presenting.table import LazyRows
 from posiboard_scoring.scoring.ranking import Board, Row
 from posiboard_scoring.scoring.standings import BoardLayout, Standings, Summary
 
@@ -74,7 +77,7 @@ def standings_json(
         },
         "decimals": precision.decimals,
         "ceiling": precision.ceiling,
-        "rows": LazyRows(ranked, len(standings.rows)),
+        "rows": LazyRows(ranked, [row.team for row in standings.rows], lambda: writer.parts(standings.rows)),
         "fusions": {name: fusion(name) for name in standings.fusions},
         "baselines": [baseline(place) for place in range(len(standings.baselines))],
     }
@@ -85,24 +88,6 @@ def row_json(board: Board, row: Row) -> dict[str, Any]:
     names = tuple(row.logfiles)
     layout = BoardLayout(board.rules, board.precision, board.has_floors, names)
     return _Writer(layout, Selection(names)).row(layout.summarise(row))
-
-
-@dataclass(frozen=True)
-class LazyRows(Sequence[dict[str, Any]]):
-    """Each row is written when it is read, as those of a large board would not fit in memory together."""
-
-    write: Callable[[int], dict[str, Any]]
-    length: int
-
-    def __len__(self) -> int:
-        return self.length
-
-    def __getitem__(self, index: Any) -> Any:
-        places = range(self.length)[index]
-        return [*map(self.write, places)] if isinstance(places, range) else self.write(places)
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        return map(self.write, range(self.length))
 
 
 @dataclass(frozen=True)
@@ -127,6 +112,13 @@ class _Writer:
         if self.selection.groups:
             return figures | {"groups": self._parts(row.groups, {})}
         return figures | {"logfiles": self._parts(row.logfiles, row.chosen)}
+
+    def parts(self, rows: Sequence[Summary]) -> list[str]:
+        if self.layout.precision.score_only or not rows:
+            return []
+        scores = ((row.groups if self.selection.groups else row.logfiles)[:, 0] for row in rows)
+        is_missing = np.isnan(reduce(np.fmax, scores)).tolist()
+        return [name for name, place in self._places.items() if not is_missing[place]]
 
     def _parts(self, figures: Floats, chosen: Mapping[str, str]) -> dict[str, dict[str, Any]]:
         selected = zip(self._places, figures[list(self._places.values())].tolist(), strict=True)

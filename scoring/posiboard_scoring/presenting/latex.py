@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
@@ -83,9 +84,10 @@ def board_latex(board: Json, title: str = "Results") -> str:
 
 def _pages(table: BoardTable) -> Iterator[list[str]]:
     page: list[_Line] = []
+    wrapped = cache(partial(_wrapped, room=_NAME_WIDTH, anchor="t", alignment=r"\raggedright"))
     for columns in _blocks(table):
         head = list(_head(table, columns))
-        for rows in _rows_by_page(table, columns, _LINES - _height(head)):
+        for rows in _rows_by_page(table, columns, wrapped, _LINES - _height(head)):
             tabular = [*head, *rows, _Line(r"\bottomrule"), _Line(r"\end{tabular}\par")]
             if page and _height(page) + _height(tabular) > _LINES:
                 yield [line.text for line in page]
@@ -115,21 +117,23 @@ def _head(table: BoardTable, columns: Sequence[Column]) -> Iterator[_Line]:
     parts = _by_part(columns)
     yield _Line(rf"\medskip\begin{{tabular}}{{rl{'r' * len(columns)}}}")
     yield _Line(r"\toprule")
-    if table.parts:
+    if table.shown_parts:
         yield _spanning(table, [(name or "Overall", each) for name, each in parts.items()], "b")
         ends = list(accumulate(map(len, parts.values()), initial=2))
         yield _Line("".join(rf"\cmidrule(lr){{{start + 1}-{end}}}" for start, end in pairwise(ends)), 0)
     yield _line("Rank", "Team", *(latex_text(_heading(table, column)) for column in columns))
 
 
-def _rows_by_page(table: BoardTable, columns: Sequence[Column], height: int) -> Iterator[list[_Line]]:
+def _rows_by_page(
+    table: BoardTable, columns: Sequence[Column], wrapped: Callable[[str], _Line], height: int
+) -> Iterator[list[_Line]]:
     page: list[_Line] = []
     for kind, rows in table.sections.items():
         for place, row in enumerate(rows):
-            name = _wrapped(_name(kind, row), _NAME_WIDTH, "t", r"\raggedright")
+            name = wrapped(_name(kind, row))
             cells = (_cell(table, column, row, ranked=kind == "team") for column in columns)
             lines = [_line(str(row.get("rank", "")), name.text, *cells)._replace(height=name.height)]
-            if kind == "fusion" and row.get("logfiles"):
+            if kind == "fusion" and row.get("logfiles") and table.shown_parts:
                 chosen = [
                     (chosen_team(row, part or "") or "", each) for part, each in _by_part(columns).items()
                 ]

@@ -68,13 +68,17 @@ def board_csv_lines(board: Json) -> Iterator[str]:
         for kind, rows in table.sections.items()
         for row in rows
     )
-    names = (row["team"] for rows in table.sections.values() for row in rows)
-    yield _mark_for(chain(header, names)) + csv_text([header])
+    yield _mark_for(chain(header, table.names)) + csv_text([header])
     yield from (csv_text([line]) for line in lines)
 
 
 def point_errors_csv(submissions: Iterable[tuple[str, Walks]], rules: Rules) -> str:
     """A line for each landmark of each (team, walks), with the estimate that was matched to it."""
+    return "".join(point_errors_csv_pieces(list(submissions), rules))
+
+
+def point_errors_csv_pieces(submissions: Sequence[tuple[str, Walks]], rules: Rules) -> Iterator[str]:
+    """The header, and then one logfile at a time."""
     described, position = rules.describe(), (*rules.coordinates.axes, "floor", "building")
     header = [
         *("team", "logfile", "landmark", "time"),
@@ -82,14 +86,11 @@ def point_errors_csv(submissions: Iterable[tuple[str, Walks]], rules: Rules) -> 
         *(f"estimated_{name}" for name in position),
         *("distance", "error", "rules"),
     ]
-    lines = (
-        [team, name, *point, described]
-        for team, walks in submissions
-        for name, walk in walks.items()
-        for point in _points(walk, rules, position)
-    )
-    text = csv_text(chain([header], lines))
-    return _mark_for([text]) + text
+    texts = (text for team, walks in submissions if walks for text in (team, *walks, described))
+    yield _mark_for(texts) + csv_text([header])
+    for team, walks in submissions:
+        for name, walk in walks.items():
+            yield csv_text([team, name, *point, described] for point in _points(walk, rules, position))
 
 
 def _points(walk: ScoredWalk, rules: Rules, position: Sequence[str]) -> Iterator[tuple[object, ...]]:

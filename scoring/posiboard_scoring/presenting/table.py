@@ -3,7 +3,7 @@
 It is made from the leaderboard JSON, so that none of them can show more than that does.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -21,6 +21,26 @@ def parts_of(row: Json) -> Mapping[str, Json]:
     """A row's figures for each logfile or, where it has those, each group."""
     parts: Mapping[str, Json] = row.get("logfiles") or row.get("groups", {})
     return parts
+
+
+@dataclass(frozen=True)
+class LazyRows(Sequence[dict[str, Any]]):
+    """Each row is written when it is read, as those of a large board would not fit in memory together."""
+
+    write: Callable[[int], dict[str, Any]]
+    teams: Sequence[str]
+    #: Gives the logfiles or groups for which any row has figures, without writing the rows.
+    parts: Callable[[], list[str]]
+
+    def __len__(self) -> int:
+        return len(self.teams)
+
+    def __getitem__(self, index: Any) -> Any:
+        places = range(len(self))[index]
+        return [*map(self.write, places)] if isinstance(places, range) else self.write(places)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return map(self.write, range(len(self)))
 
 
 @dataclass(frozen=True)
@@ -79,8 +99,12 @@ class BoardTable:
         """The rows by their kind."""
         return {"team": self.teams, "fusion": self.fusions, "baseline": self.baselines}
 
+    @cached_property
+    def _keys(self) -> set[str]:
+        return {key for row in (*self.teams[:1], *self.baselines[:1]) for key in row}
+
     def has(self, key: str) -> bool:
-        return any(key in row for row in (*self.teams[:1], *self.baselines[:1]))
+        return key in self._keys
 
     @cached_property
     def has_intervals(self) -> bool:
@@ -92,8 +116,26 @@ class BoardTable:
 
     @cached_property
     def parts(self) -> list[str]:
-        """The logfiles or groups that have columns."""
+        """The logfiles or groups that have figures."""
+        if isinstance(self.teams, LazyRows):
+            return sorted(set(self.teams.parts()).union(*map(parts_of, self.baselines)))
         return sorted({name for row in chain(self.teams, self.baselines) for name in parts_of(row)})
+
+    @cached_property
+    def shown_parts(self) -> list[str]:
+        """Those that have columns. A board's only logfile has none, as they would repeat the overall ones."""
+        repeats = len(self.parts) == 1 and all(
+            Column(measure, self.parts[0]).value(row) == Column(measure).value(row)
+            for row in chain(self.teams, self.baselines)
+            for measure in self.measures
+        )
+        return [] if repeats else self.parts
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the teams and the baselines."""
+        teams = self.teams.teams if isinstance(self.teams, LazyRows) else [row["team"] for row in self.teams]
+        return [*teams, *(row["team"] for row in self.baselines)]
 
     @cached_property
     def measures(self) -> list[Measure]:
@@ -116,7 +158,10 @@ class BoardTable:
 
     @cached_property
     def columns(self) -> list[Column]:
-        return [*self.overall_columns, *(Column(m, name) for name in self.parts for m in self.part_measures)]
+        return [
+            *self.overall_columns,
+            *(Column(m, name) for name in self.shown_parts for m in self.part_measures),
+        ]
 
     @cached_property
     def _best(self) -> dict[Column, str]:

@@ -7,13 +7,17 @@ from xml.etree import ElementTree
 
 import pytest
 
-from posiboard_scoring.presenting.board_json import board_json
+from posiboard_scoring.presenting.board_json import board_json, standings_json
 from posiboard_scoring.presenting.latex import board_latex, latex_text
+from posiboard_scoring.presenting.selection import Selection
 from posiboard_scoring.presenting.spreadsheet import board_csv, csv_text, point_errors_csv
+from posiboard_scoring.presenting.table import BoardTable
 from posiboard_scoring.presenting.tracks import tracks_geojson, tracks_kml
+from posiboard_scoring.report.table import table_html
 from posiboard_scoring.rules import IPIN2016, IPIN2023
 from posiboard_scoring.scoring.precision import SCORE_ONLY, TABLE
 from posiboard_scoring.scoring.ranking import build_board
+from posiboard_scoring.scoring.standings import Standings
 from tests.support.results import AWKWARD_NAMES, LOCAL_RULES, compile_latex, entry, local_walk, walk
 
 KML = {"": "http://www.opengis.net/kml/2.2"}
@@ -74,6 +78,26 @@ def test_under_ipin2023_exports_have_each_logfiles_score_and_say_which_counts():
     assert (row["first_score"], row["second_score"], row["counted_logfile"]) == ("9.0", "4.0", "second")
     assert r"\textbf{9.00} & \textbf{5.00}" in board_latex(shown)
     assert r"\underline{\textbf{4.00}} & \textbf{3.00}" in board_latex(shown)
+
+
+def test_a_board_of_one_logfile_shows_its_figures_once_and_keeps_its_csv_columns():
+    shown = board_json(build_board([entry("A", run=[1, 2]), entry("B", run=[3, 4])], IPIN2016))
+    for text in (board_latex(shown), table_html(BoardTable(shown), {})):
+        assert [text.count("3.50"), text.count("Overall"), text.count("taken from")] == [1, 0, 0]
+    assert read_csv(board_csv(shown))[1]["run_mean"] == "3.5"
+
+
+def test_one_logfile_out_of_several_keeps_its_columns():
+    board = build_board([entry("A", run=[1, 2], other=[8])], IPIN2016)
+    assert BoardTable(board_json(board, selection=Selection(("run",)))).shown_parts == ["run"]
+
+
+def test_a_csv_that_is_written_row_by_row_equals_the_whole_one():
+    board = build_board([entry("Zoë", one=[1, 2]), entry("B", two=[3, 4])], IPIN2023)
+    selection = Selection(("one", "two", "untried"))
+    lazy = standings_json(Standings.of(board, selection.logfiles, {}), selection)
+    assert board_csv(lazy) == board_csv(board_json(board, selection=selection))
+    assert board_csv(lazy).startswith("\N{BYTE ORDER MARK}")
 
 
 def test_point_errors_in_local_metres_have_x_and_y_and_no_floor_that_was_not_given():

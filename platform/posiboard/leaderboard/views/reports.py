@@ -1,9 +1,9 @@
 """A submission's report, with its figures and exports."""
 
-from urllib.parse import urlencode
+from urllib.parse import quote
 from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -17,16 +17,16 @@ from posiboard.leaderboard.replies import JSON
 from posiboard.leaderboard.reports import get_reportable, report_of
 from posiboard.leaderboard.snapshot import json_bytes
 from posiboard.submissions.models import Submission
-from posiboard_scoring.presenting.spreadsheet import point_errors_csv
+from posiboard_scoring.presenting.spreadsheet import point_errors_csv_pieces
 from posiboard_scoring.presenting.tracks import tracks_geojson, tracks_kml
 from posiboard_scoring.report.submission import Report
 
-EXPORTS = {
-    "errors.csv": ("text/csv; charset=utf-8", point_errors_csv),
+_TRACK_FILES = {
     "tracks.kml": ("application/vnd.google-earth.kml+xml", tracks_kml),
     "tracks.geojson": ("application/geo+json", tracks_geojson),
 }
-_FIGURE = Markup('<div class="figure" data-figure-url="{}?{}"></div>')
+EXPORTS = ("errors.csv", *_TRACK_FILES)
+_FIGURE = Markup('<div class="figure" data-figure-url="{}?name={}"></div>')
 
 
 @require_safe
@@ -40,7 +40,7 @@ def page(request: HttpRequest, submission_id: UUID) -> HttpResponse:
         "tab": "leaderboard",
         "submission": submission,
         "is_geographic": report and report.rules.coordinates.is_geographic,
-        "report": report and report.html(lambda name: _FIGURE.format(url, urlencode({"name": name}))),
+        "report": report and report.html(lambda name: _FIGURE.format(url, quote(name, ""))),
     }
     return render(request, "leaderboard/report.html", context)
 
@@ -62,13 +62,16 @@ def figure(request: HttpRequest, submission_id: UUID) -> HttpResponse:
 
 @require_safe
 @never_cache
-def export(request: HttpRequest, submission_id: UUID, name: str) -> HttpResponse:
+def export(request: HttpRequest, submission_id: UUID, name: str) -> HttpResponseBase:
     report = _scored(get_reportable(viewer_of(request), submission_id))
-    if name != "errors.csv" and not report.rules.coordinates.is_geographic:
+    walks, headers = [(report.team, report.walks)], attachment(f"{submission_id.hex[:8]}-{name}")
+    if name == "errors.csv":
+        pieces = point_errors_csv_pieces(walks, report.rules)
+        return StreamingHttpResponse(pieces, "text/csv; charset=utf-8", headers=headers)
+    if not report.rules.coordinates.is_geographic:
         raise Http404(f"Tracks in {report.rules.coordinates.title} have no place on a globe.")
-    content_type, write = EXPORTS[name]
-    content = write([(report.team, report.walks)], report.rules)
-    return HttpResponse(content, content_type, headers=attachment(f"{submission_id.hex[:8]}-{name}"))
+    content_type, write = _TRACK_FILES[name]
+    return HttpResponse(write(walks, report.rules), content_type, headers=headers)
 
 
 def _scored(submission: Submission) -> Report:
