@@ -130,3 +130,35 @@ def test_a_selection_moves_to_its_group_and_the_others_stay_in_theirs(desk):
     ]
     act(desk, "selection-group", {"which": "all"}, group="")()
     assert desk.competition.groups == {}
+
+
+def test_the_data_page_has_no_columns_for_recordings_that_it_lacks(desk):
+    def headings():
+        return [Client().get(DATA).text.count(f">{each}</th>") for each in ("Phone", "Sensors", "SHA-256")]
+
+    assert headings() == [2, 3, 2]
+    desk.competition.logfiles.filter(role="evaluation").update(original_key="", public_key="")
+    assert headings() == [1, 2, 1]
+    desk.competition.logfiles.update(original_key="", public_key="")
+    assert headings() == [0, 0, 0]
+
+
+def test_the_publish_page_counts_all_new_logfiles_and_names_the_first(desk):
+    multiply(desk.competition, range(203))
+    desk.competition.logfiles.filter(name__startswith="walk").update(published=None)
+    desk.competition.released_files.filter(since=2).delete()
+    page = desk.read("publish")
+    assert "203 training logfiles" in page
+    assert ["walk199.txt" in page, "walk200.txt" in page] == [True, False]
+    assert "See all training logfiles" in page
+
+
+@pytest.mark.parametrize("query", ["", "?release=2"])
+def test_the_api_gives_working_addresses_whatever_a_logfile_is_called(desk, query):
+    add_logfiles(desk.competition, "training", {"Süd 50% #1 (a&b)?.txt": logfile_text(8)})
+    publish(desk.competition, None)
+    listed = Client().get(f"/api/v1/competitions/walks/files/{query}").json()
+    assert "training/Süd 50% #1 (a&b)?.txt" in [each["path"] for each in listed]
+    assert [len(Client().get(each["url"]).getvalue()) for each in listed] == [
+        each["bytes"] for each in listed
+    ]

@@ -82,11 +82,13 @@ def test_a_corrected_landmark_reaches_the_board_when_it_is_rescored(desk):
     landmark = desk.logfile().landmarks.first()
     fields = {"time": landmark.time, "latitude": landmark.y, "longitude": landmark.x, "building": 10}
     assert "required" in desk.post("landmark", landmark.pk, correct="yes", floor=2, **fields)
-    assert "until you rescore" not in desk.read("teams")
+    assert "until you rescore" not in desk.read("checklist")
 
     desk.post("landmark", landmark.pk, correct="yes", floor=2, reason="Mistyped.", **fields)
     assert desk.last_act == "Corrected the landmark at 3 s of logfile01.txt: floor from 1 to 2. Mistyped."
-    assert "until you rescore" in desk.read("teams")
+    for route in ("checklist", "phases", "settings", "labels", "results", "export", "archive"):
+        assert "until you rescore" in desk.read(route)
+    assert "until you rescore" in desk.read("logfile", landmark.logfile_id)
 
     page = desk.post("rescore", "final")
     assert desk.last_act == "Rescored final, as revision 2."

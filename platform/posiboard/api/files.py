@@ -1,6 +1,6 @@
 """What a competition hands out."""
 
-from pathlib import PurePosixPath
+from collections.abc import Callable
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -30,25 +30,32 @@ from posiboard.datasets.releases import (
 )
 
 
+# These three only describe the replies. `_listed` writes them, as a serializer is slow for thousands of rows.
 class _DownloadSerializer(serializers.Serializer[Any]):
-    bytes = serializers.IntegerField(source="size")
+    bytes = serializers.IntegerField()
     sha256 = serializers.CharField()
-    url = serializers.SerializerMethodField(help_text="Takes your token, and `Range`.")
-
-    def get_url(self, download: Download) -> str:
-        return str(self.context["request"].build_absolute_uri(download.url))
+    url = serializers.CharField(read_only=True, help_text="Takes your token, and `Range`.")
 
 
 class LogfileSerializer(_DownloadSerializer):
-    name = serializers.SerializerMethodField(help_text="Without an extension.")
+    name = serializers.CharField(read_only=True, help_text="Without an extension.")
     role = serializers.ChoiceField(Logfile.Role.values)
-
-    def get_name(self, download: Download) -> str:
-        return PurePosixPath(download.name).stem
 
 
 class FileSerializer(_DownloadSerializer):
     path = serializers.CharField(help_text="Such as `evaluation/logfile01.txt` or `maps/maps.cal`.")
+
+
+def _listed(
+    request: Request, downloads: list[Download], naming: Callable[[Download], dict[str, str]]
+) -> Response:
+    origin = request.build_absolute_uri("/").removesuffix("/")
+    return Response(
+        [
+            {"bytes": each.size, "sha256": each.sha256, "url": origin + each.url, **naming(each)}
+            for each in downloads
+        ]
+    )
 
 
 class ReleaseSerializer(serializers.Serializer[Any]):
@@ -81,8 +88,8 @@ class ReleaseDetailSerializer(ReleaseSerializer):
         release = summary.release
         withdrawn = files_in(release).filter(withdrawn=True)
         paths = {"added": [], "changed": [], "removed": [], "withdrawn": [str(each) for each in withdrawn]}
-        for each in changes_in(release).only("competition", "folder", "name", "until"):
-            paths[change_of(each, release)].append(str(each))
+        for each in changes_in(release).values_list("folder", "name", "until", "is_changed", named=True):
+            paths[change_of(each, release)].append(f"{each.folder}/{each.name}")
         return paths
 
     def get_credits(self, summary: ReleaseSummary) -> dict[str, int]:
@@ -112,10 +119,10 @@ class LogfilesView(APIView):
     )
     def get(self, request: Request, slug: str) -> Response:
         competition, files = get_downloadable(request.user, slug)
-        logfiles = logfile_downloads(
-            competition, listed_logfiles(competition).filter(files).exclude(public_key="")
+        logfiles = logfile_downloads(competition, listed_logfiles(competition).filter(files))
+        return _listed(
+            request, logfiles, lambda each: {"name": each.name.rsplit(".", 1)[0], "role": each.role}
         )
-        return Response(LogfileSerializer(logfiles, many=True, context={"request": request}).data)
 
 
 @extend_schema(tags=["Data"])
@@ -132,7 +139,7 @@ class FilesView(APIView):
             downloads = release_downloads(release_numbered(competition, number), files)
         else:
             downloads = public_downloads(competition, files)
-        return Response(FileSerializer(downloads, many=True, context={"request": request}).data)
+        return _listed(request, downloads, lambda each: {"path": each.path})
 
 
 @extend_schema(tags=["Data"])

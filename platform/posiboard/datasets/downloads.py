@@ -3,12 +3,15 @@
 import hashlib
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
+from django.utils.http import RFC3986_SUBDELIMS
 
 from posiboard.competitions.models import Competition
 from posiboard.core.streaming import Part, Stored, file_response, zip_parts
@@ -29,8 +32,7 @@ CALIBRATIONS = "maps.cal"
 _TEMPLATE = "template.csv"
 
 
-@dataclass(frozen=True)
-class Download:
+class Download(NamedTuple):
     slug: str
     #: Its folder: a logfile's role, "maps" or "other"; "truth" for the released truth.
     role: str
@@ -39,10 +41,10 @@ class Download:
     size: int
     sha256: str
     crc32: int
-    #: What it is a copy of. None for a file that is made from tables.
-    source: Logfile | FloorPlan | Attachment | None = None
-    #: The logfile whose truth it is, or the plan whose size it gives.
-    goes_with: Logfile | FloorPlan | None = None
+    #: The logfile whose public copy or truth it is.
+    logfile_id: int | None = None
+    #: The plan or attachment that it is a copy of, or the plan whose size it gives.
+    source: FloorPlan | Attachment | None = None
     #: The number of the data release that it is taken from. None for the file as it is now.
     release: int | None = None
 
@@ -51,13 +53,36 @@ class Download:
         return f"{self.role}/{self.name}"
 
     @property
+    def is_generated(self) -> bool:
+        """Whether it is made from tables, and not a stored file."""
+        return isinstance(self.content, bytes)
+
+    @property
     def url(self) -> str:
-        if self.release:
-            return reverse("datasets:released-file", args=[self.slug, self.release, self.path])
-        return reverse("datasets:file", args=[self.slug, self.path])
+        return _files_url(self.slug, self.release) + quote(self.path, RFC3986_SUBDELIMS + "/~:@")
 
     def response(self, request: HttpRequest) -> HttpResponseBase:
         return file_response(request, [self.content], self.name.rpartition("/")[2], self.sha256)
+
+
+@lru_cache(maxsize=64)
+def _files_url(slug: str, release: int | None) -> str:
+    """What the URLs of all files start with. `reverse` is too slow to call for each of thousands."""
+    route, more = ("datasets:released-file", [release]) if release else ("datasets:file", [])
+    return reverse(route, args=[slug, *more, "-"]).removesuffix("-")
+
+
+class _Copy(NamedTuple):
+    """The fields of a logfile that its download needs. Thousands of models would be slow to make."""
+
+    pk: int
+    role: str
+    name: str
+    original_name: str
+    public_key: str
+    size: int
+    sha256: str
+    crc32: int
 
 
 def public_downloads(competition: Competition, files: Q = EVERY_FILE) -> list[Download]:
@@ -120,6 +145,8 @@ def truth_downloads(competition: Competition, files: Q = EVERY_FILE) -> list[Dow
 
 def truth_files(competition: Competition, folder: str, logfiles: QuerySet[Logfile]) -> list[Download]:
     """The ground-truth CSVs of logfiles that all have one role."""
+    if not (rows := sorted(logfiles.order_by().values_list("name", "pk", "role"))):
+        return []
     tracks, rules = scored_landmarks(logfiles), competition.rules
     labels = labels_of(logfiles, tracks)
 
@@ -129,29 +156,19 @@ def truth_files(competition: Competition, folder: str, logfiles: QuerySet[Logfil
         return format_labelled_truth(tracks[name], labels.get(name, NO_LABELS), rules)
 
     return [
-        _generated_download(competition, folder, f"GT_{each.name}.csv", content(each.name), goes_with=each)
-        for each in _by_name(logfiles.only("name", "competition", "role"))
-        if each.name in tracks or each.role != Logfile.Role.TRAINING
+        _generated_download(competition, folder, f"GT_{name}.csv", content(name), logfile_id=pk)
+        for name, pk, role in rows
+        if name in tracks or role != Logfile.Role.TRAINING
     ]
 
 
-def logfile_downloads(competition: Competition, logfiles: Iterable[Logfile]) -> list[Download]:
-    """The public copies of these logfiles."""
-    suffix_of = format_of(competition).suffix_of
-    return [
-        _stored(
-            competition,
-            each.role,
-            (each.name or "logfile") + suffix_of(each.original_name),
-            each.public_key,
-            each,
-        )
-        for each in logfiles
-    ]
+def logfile_downloads(competition: Competition, logfiles: QuerySet[Logfile]) -> list[Download]:
+    """The public copies of those of these logfiles that have one."""
+    return _copy_downloads(competition, _copies(logfiles))
 
 
 def logfile_download(competition: Competition, logfile: Logfile) -> Download:
-    return logfile_downloads(competition, [logfile])[0]
+    return _copy_downloads(competition, [logfile])[0]
 
 
 def map_downloads(competition: Competition, plans: Iterable[FloorPlan]) -> list[Download]:
@@ -184,8 +201,8 @@ def checksum_list(downloads: Iterable[Download]) -> str:
 
 
 def _of_role(competition: Competition, role: str, logfiles: QuerySet[Logfile]) -> list[Download]:
-    needed = ("competition", "role", "name", "original_name", "public_key", "size", "sha256", "crc32")
-    found = logfile_downloads(competition, _by_name(logfiles.exclude(public_key="").only(*needed)))
+    # Sorted in Python, so that a ZIP has the same bytes on every database.
+    found = _copy_downloads(competition, sorted(_copies(logfiles.order_by()), key=attrgetter("name")))
     if role == Logfile.Role.EVALUATION:
         return found
     # A recording that names its floor does not have the number that the organizers gave it.
@@ -197,9 +214,25 @@ def _of_role(competition: Competition, role: str, logfiles: QuerySet[Logfile]) -
     )
 
 
-def _by_name(logfiles: Iterable[Logfile]) -> list[Logfile]:
-    """Sort by name in Python, so that a ZIP has the same bytes on every database."""
-    return sorted(logfiles, key=lambda logfile: logfile.name)
+def _copies(logfiles: QuerySet[Logfile]) -> Iterator[_Copy]:
+    return map(_Copy._make, logfiles.exclude(public_key="").values_list(*_Copy._fields))
+
+
+def _copy_downloads(competition: Competition, logfiles: Iterable[Logfile | _Copy]) -> list[Download]:
+    suffix_of = format_of(competition).suffix_of
+    return [
+        Download(
+            competition.slug,
+            each.role,
+            (each.name or "logfile") + suffix_of(each.original_name),
+            Stored(each.public_key, each.size),
+            each.size,
+            each.sha256,
+            each.crc32,
+            each.pk,
+        )
+        for each in logfiles
+    ]
 
 
 def _maps(competition: Competition, files: Q) -> list[Download]:
@@ -221,7 +254,7 @@ def _beside_the_image(competition: Competition, plan: FloorPlan) -> Iterator[Dow
     folder = plan.name.rpartition("/")[0]
     # The origin is a corner, and (x, y) the centre.
     size = plan_folders.format_size(2 * plan.x, 2 * plan.y)
-    yield _generated_download(competition, "maps", f"{folder}/{plan_folders.INFO}", size, goes_with=plan)
+    yield _generated_download(competition, "maps", f"{folder}/{plan_folders.INFO}", size, source=plan)
     if plan.geojson_key:
         name, sums = f"{folder}/{plan_folders.SHAPES}", plan.geojson_checksums
         yield Download(
@@ -244,10 +277,10 @@ def template_downloads(competition: Competition, role: Logfile.Role) -> list[Dow
 
 
 def _stored(
-    competition: Competition, folder: str, name: str, key: str, row: Logfile | FloorPlan | Attachment
+    competition: Competition, folder: str, name: str, key: str, row: FloorPlan | Attachment
 ) -> Download:
     return Download(
-        competition.slug, folder, name, Stored(key, row.size), row.size, row.sha256, row.crc32, row
+        competition.slug, folder, name, Stored(key, row.size), row.size, row.sha256, row.crc32, source=row
     )
 
 

@@ -31,7 +31,9 @@ def labels_of(logfiles: QuerySet[Logfile], truth: Tracks) -> dict[str, Labels]:
     That may be the truth of an earlier revision, so a landmark is known by its time. Only where several
     share a time does the position tell them apart.
     """
-    logfiles = logfiles.filter(labelled(logfiles))
+    logfiles = logfiles.filter(labelled(logfiles)).order_by()
+    if not (carrying := list(logfiles.values_list("name", "carried"))):
+        return {}
     rows = Landmark.objects.filter(logfile__in=logfiles).values_list(
         "logfile__name", "time", "x", "y", "label"
     )
@@ -47,11 +49,7 @@ def labels_of(logfiles: QuerySet[Logfile], truth: Tracks) -> dict[str, Labels]:
         columns = (each.tolist() for each in (truth[name].time, truth[name].x, truth[name].y))
         return [label_at(name, *row) for row in zip(*columns, strict=True)]
 
-    return {
-        name: Labels(of(name), carried)
-        for name, carried in logfiles.values_list("name", "carried")
-        if name in truth
-    }
+    return {name: Labels(of(name), carried) for name, carried in carrying if name in truth}
 
 
 @dataclass
@@ -67,8 +65,9 @@ class LabelUse:
 
 
 def labels_in_use(competition: Competition) -> list[LabelUse]:
-    carried = Counter(competition.logfiles.values_list("carried", flat=True))
-    landmarks = Landmark.objects.filter(logfile__competition=competition, excluded="").order_by()
+    carried = Counter(competition.logfiles.exclude(carried="").order_by().values_list("carried", flat=True))
+    counted = Landmark.objects.filter(logfile__competition=competition, excluded="").order_by()
+    landmarks = counted.exclude(label="", logfile__carried="")
     groups = list(landmarks.values_list("label", "logfile__carried", "logfile__role").annotate(Count("pk")))
     names = {*carried, *competition.left_out_labels, *(label for label, *_ in groups)} - {""}
     uses = {

@@ -8,6 +8,10 @@ from posiboard_scoring.reading.calibrations import Calibration
 from posiboard_scoring.reading.labels import LONGEST_LABEL
 
 
+def span_of(start: float | None, end: float | None) -> Span | None:
+    return None if start is None or end is None else Span(start, end)
+
+
 class SharedFile(models.Model):
     """Who may have a file once it is published. `access.py` applies the defaults."""
 
@@ -103,7 +107,7 @@ class Logfile(SharedFile):
 
     @property
     def span(self) -> Span | None:
-        return None if self.start is None or self.end is None else Span(self.start, self.end)
+        return span_of(self.start, self.end)
 
     @property
     def seconds(self) -> float:

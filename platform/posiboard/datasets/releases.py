@@ -46,7 +46,7 @@ def files_in(release: Release) -> QuerySet[ReleasedFile]:
     return started.filter(Q(until=None) | Q(until__gt=release.number))
 
 
-def changes_in(release: Release) -> QuerySet[ReleasedFile]:
+def changes_in(release: Release) -> QuerySet[Any]:
     """The file versions that a release added, and the files that it dropped. See `change_of`."""
     number, files = release.number, _shown_files(release.competition)
     namesakes = release.competition.released_files.filter(folder=OuterRef("folder"), name=OuterRef("name"))

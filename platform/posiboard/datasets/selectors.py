@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from io import BytesIO
 from itertools import accumulate, groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from posiboard.competitions.models import Competition, Phase
 from posiboard.core.storage import read_stored
 from posiboard.datasets.formats import format_of
 from posiboard.datasets.labels import left_out
-from posiboard.datasets.models import Landmark, Logfile
+from posiboard.datasets.models import Landmark, Logfile, span_of
 from posiboard_scoring.clocks import clock_of
 from posiboard_scoring.coordinates import Coordinates
 from posiboard_scoring.public_site import PublicSite
@@ -139,13 +139,13 @@ def public_site(phase: Phase) -> PublicSite:
 def public_site_of(competition: Competition, role: Logfile.Role, *, with_venue: bool = True) -> PublicSite:
     """A template needs no venue."""
     published, rules = published_logfiles(competition), competition.rules
-    needed = published.only("competition", "name", "start", "end", "gnss_place", "public_key")
-    logfiles = sorted(needed.filter(role=role), key=lambda logfile: logfile.name)
+    needed = ("pk", "name", "start", "end", "gnss_place", "public_key")
+    logfiles = sorted(published.filter(role=role).values_list(*needed, named=True), key=attrgetter("name"))
     # An excluded landmark is still asked for, so that it can count again.
     truth = landmarks_by_logfile(published.filter(role=role), with_excluded=True)
     labelled = [each for each in logfiles if each.public_key and rules.matching.takes_runs]
     return PublicSite.of(
-        {logfile.name: logfile.span for logfile in logfiles},
+        {each.name: span_of(each.start, each.end) for each in logfiles},
         _training_places(competition) if with_venue else (),
         [tuple(logfile.gnss_place) for logfile in logfiles if logfile.gnss_place],
         truth={logfile.name: truth[logfile.pk] for logfile in logfiles if logfile.pk in truth},

@@ -86,6 +86,7 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
         "clock": clock_in_words(competition, Logfile.Role.EVALUATION),
         "is_walk": format_of(competition).is_walk,
         "has_places": listed.exclude(Q(place="")).exists(),
+        "recorded": set(listed.exclude(public_key="").order_by().values_list("role", flat=True).distinct()),
         "withheld": sorted(withheld),
         "others": Paginator(
             [(allowed.get(each.path, each), each.path in allowed) for each in extras], ON_A_PAGE
@@ -111,11 +112,16 @@ def _rows(competition: Competition, logfiles: Iterable[Logfile], files: Q) -> li
     chosen = competition.logfiles.filter(pk__in=[each.pk for each in logfiles])
     landmarks = landmarks_by_logfile(chosen.filter(not_hidden(competition)))
     downloads = downloads_of(competition, chosen)
-    copies, truths = {each.source: each for each in downloads}, {each.goes_with: each for each in downloads}
+    copies = {each.logfile_id: each for each in downloads if not each.is_generated}
+    truths = {each.logfile_id: each for each in downloads if each.is_generated}
     allowed = set(chosen.filter(files).values_list("pk", flat=True))
     return [
         TableRow(
-            each, landmarks.get(each.pk, NO_LANDMARKS), copies.get(each), truths.get(each), each.pk in allowed
+            each,
+            landmarks.get(each.pk, NO_LANDMARKS),
+            copies.get(each.pk),
+            truths.get(each.pk),
+            each.pk in allowed,
         )
         for each in logfiles
     ]

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.core.paginator import Page, Paginator
 from django.db.models import Q
 
 from posiboard.competitions.models import Competition
@@ -11,6 +12,9 @@ from posiboard.datasets.models import Logfile
 from posiboard.datasets.replacements import Replacement, replacements
 from posiboard.datasets.selectors import role_of
 from posiboard.datasets.services.releasing import Difference
+
+#: The logfiles of a role that the Publish page names. It links to the rest.
+_MOST_NAMED = 200
 
 
 @dataclass(frozen=True)
@@ -66,19 +70,19 @@ class Unpublished:
         self._competition, self._new_files = competition, new_files
         of_a_draft = Q() if new_files else ~Q(published=None)
         taken = Q(published=None) if competition.published else of_a_draft
-        self.logfiles = list(competition.logfiles.filter(taken).defer("fingerprint"))
+        self._logfiles = competition.logfiles.filter(taken).defer("fingerprint")
+        self._logfile_keys = list(self._logfiles.order_by().values_list("pk", flat=True))
         self.plans = list(competition.floor_plans.filter(taken))
         self.attachments = list(competition.attachments.filter(taken))
 
     def __len__(self) -> int:
-        return len(self.logfiles) + len(self.plans) + len(self.attachments)
+        return len(self._logfile_keys) + len(self.plans) + len(self.attachments)
 
     @property
-    def by_role(self) -> dict[str, list[Logfile]]:
-        return {
-            role: [each for each in self.logfiles if each.role == role and not each.replaces]
-            for role in Logfile.Role.values
-        }
+    def by_role(self) -> dict[str, Page[Logfile]]:
+        """The first of each role's new logfiles."""
+        new = self._logfiles.filter(replaces="")
+        return {role: Paginator(new.filter(role=role), _MOST_NAMED).page(1) for role in Logfile.Role.values}
 
     @cached_property
     def replacements(self) -> list[Replacement]:
@@ -91,5 +95,6 @@ class Unpublished:
 
     @property
     def digest(self) -> str:
-        keys = [sorted(row.pk for row in rows) for rows in (self.logfiles, self.plans, self.attachments)]
+        keys = [sorted(self._logfile_keys)]
+        keys += [sorted(row.pk for row in rows) for rows in (self.plans, self.attachments)]
         return hashlib.sha256(repr(keys).encode()).hexdigest()

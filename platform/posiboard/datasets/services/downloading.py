@@ -1,6 +1,5 @@
 """The organizers' own downloads."""
 
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 from django.db.models import QuerySet
@@ -23,10 +22,9 @@ def take_truth(competition: Competition, actor: User | None) -> list[Download]:
 
 def public_copies(competition: Competition, logfiles: QuerySet[Logfile]) -> list[Download]:
     """What teams get or will get. A logfile with no public name yet goes by its own, in unpublished/."""
-    copied = list(logfiles.exclude(public_key="").order_by("role", "name", "original_name", "pk"))
-    return [
-        each
-        if logfile.name
-        else replace(each, name=f"unpublished/{logfile.pk}/{PurePosixPath(logfile.original_name).name}")
-        for logfile, each in zip(copied, logfile_downloads(competition, copied), strict=True)
-    ]
+    unnamed = {
+        pk: f"unpublished/{pk}/{PurePosixPath(name).name}"
+        for pk, name in logfiles.filter(name="").values_list("pk", "original_name")
+    }
+    copies = logfile_downloads(competition, logfiles.order_by("role", "name", "original_name", "pk"))
+    return [each._replace(name=unnamed.get(each.logfile_id or 0, each.name)) for each in copies]

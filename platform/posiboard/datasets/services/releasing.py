@@ -19,7 +19,7 @@ from posiboard.datasets.releases import change_of, changes_in, open_folders
 from posiboard.datasets.services.versions import withdraw
 from posiboard_scoring.reading.findings import listed
 
-_FIELD_FOR = {Logfile: "logfile_id", FloorPlan: "plan_id", Attachment: "attachment_id"}
+_FIELD_FOR = {FloorPlan: "plan_id", Attachment: "attachment_id"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Difference:
     @classmethod
     def of(cls, competition: Competition) -> "Difference":
         present = {each.path: each for each in published_downloads(competition, Logfile.Role.values)}
-        newest = competition.released_files.filter(until=None)
+        newest = competition.released_files.filter(until=None).order_by()
         ended = {}
         for pk, folder, name, sha256, withdrawn in newest.values_list(
             "pk", "folder", "name", "sha256", "withdrawn"
@@ -94,7 +94,7 @@ def tell_teams(release: Release, actor: User | None) -> None:
 
 def _versions(downloads: Iterable[Download], release: Release) -> Iterable[ReleasedFile]:
     for each in downloads:
-        owner, content = each.source or each.goes_with, each.content
+        owner, content = each.source, each.content
         yield ReleasedFile(
             competition_id=release.competition_id,
             since=release.number,
@@ -103,6 +103,7 @@ def _versions(downloads: Iterable[Download], release: Release) -> Iterable[Relea
             size=each.size,
             sha256=each.sha256,
             crc32=each.crc32,
+            logfile_id=each.logfile_id,
             **({"key": content.key} if isinstance(content, Stored) else {"text": content.decode()}),
             **({_FIELD_FOR[type(owner)]: owner.pk} if owner else {}),
         )

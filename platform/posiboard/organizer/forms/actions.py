@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from posiboard.competitions.models import Competition, Phase, Team
 from posiboard.organizer.forms.instants import InstantField
+from posiboard.organizer.forms.widgets import LongSelect
 from posiboard.submissions.models import Submission
 
 
@@ -53,7 +54,9 @@ class VoidForm(forms.Form):
 
 class SubmissionFilter(forms.Form):
     phase = forms.ModelChoiceField(Phase.objects.none(), required=False, empty_label="All phases")
-    team = forms.ModelChoiceField(Team.objects.none(), required=False, empty_label="All teams")
+    team = forms.ModelChoiceField(
+        Team.objects.none(), required=False, empty_label="All teams", widget=LongSelect
+    )
     status = forms.ChoiceField(choices=[("", "Any status"), *Submission.Status.choices], required=False)
 
     def __init__(self, *arguments: Any, competition: Competition, **options: Any) -> None:

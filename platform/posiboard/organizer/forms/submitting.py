@@ -8,11 +8,14 @@ from django.conf import settings
 from posiboard.competitions.models import Competition, Phase, Team
 from posiboard.competitions.wording import files_in_words
 from posiboard.organizer.forms.data import FilesField
+from posiboard.organizer.forms.widgets import LongSelect
 from posiboard_scoring.reading.findings import size_in_words
 
 
 class SubmitForTeamForm(forms.Form):
-    team = forms.ModelChoiceField(Team.objects.none(), empty_label="Choose an approved team")
+    team = forms.ModelChoiceField(
+        Team.objects.none(), empty_label="Choose an approved team", widget=LongSelect
+    )
     phase = forms.ModelChoiceField(Phase.objects.none(), empty_label=None, to_field_name="slug")
     uploads = FilesField()
     check_only = forms.BooleanField(label="Only check the files, and spend no try", required=False)

@@ -35,8 +35,12 @@ def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
                 competition, person(request), form.chosen, form.cleaned_data["label"]
             )
             return _saved(request, count, "logfile")
-    counted = logfiles.annotate(
-        total=Count("landmarks"), labelled=Count("landmarks", filter=Q(landmarks__label__gt=""))
+    page = paged(request, logfiles.order_by("role", "name", "original_name"), 100)
+    # Only the landmarks of this page's logfiles are counted.
+    page.object_list = (
+        logfiles.filter(pk__in=[each.pk for each in page])
+        .annotate(total=Count("landmarks"), labelled=Count("landmarks", filter=Q(landmarks__label__gt="")))
+        .order_by("role", "name", "original_name")
     )
     return show(
         request,
@@ -44,7 +48,7 @@ def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
         "labels",
         form=form,
         uses=labels_in_use(competition),
-        page=paged(request, counted.order_by("role", "name", "original_name"), 100),
+        page=page,
         known=_suggestions(WAYS_TO_CARRY, logfiles.order_by().values_list("carried", flat=True).distinct()),
     )
 

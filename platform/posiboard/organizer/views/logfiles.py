@@ -62,7 +62,7 @@ def listing(request: HttpRequest, competition: Competition) -> HttpResponse:
     # Count before reading the rows. In the other order, a row could show "Processing" for ever.
     processing = everything.filter(status=Logfile.Status.PROCESSING).count()
     chooser = OrganizersFilter(request.GET, competition)
-    page = paged(request, chooser.matching(), 100)
+    page = paged(request, chooser.matching())
     return show(
         request,
         competition,
