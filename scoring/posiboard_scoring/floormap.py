@@ -62,7 +62,9 @@ class FloorMap:
     def for_screen(self) -> bytes:
         """The image as a WebP of at most SCREEN_PIXELS each way."""
         with self.image() as image:
-            image.draft(None, (SCREEN_PIXELS, SCREEN_PIXELS))
+            # A JPEG decodes faster at a fraction of its size, if both sides may shrink that far.
+            shrink = SCREEN_PIXELS / max(image.size)
+            image.draft(None, (math.ceil(image.width * shrink), math.ceil(image.height * shrink)))
             # Pillow scales a palette without smoothing, which loses thin walls.
             smooth = image if image.mode in ("L", "RGB", "RGBA") else image.convert("RGBA")
             smooth.thumbnail((SCREEN_PIXELS, SCREEN_PIXELS))

@@ -4,6 +4,7 @@
 import json
 import logging
 import sys
+from pathlib import Path
 
 from posiboard.cli.site import load_site
 
@@ -78,6 +79,16 @@ def pages(slug):
             ]
         )
     )
+
+
+def checking(slug, path):
+    """For each visit, the bytes and the processor's seconds of the check page and of each of its plans."""
+    competition = _final(slug).competition
+    load_web_application()
+    visits = list(timing.costs_of_checking(competition, Path(path).read_bytes()))
+    sizes = list(competition.floor_plans.values_list("size", flat=True))
+    costs = [[(len(each.body), each.seconds) for each in (page, *plans)] for page, plans in visits]
+    print(json.dumps([sizes, *costs]))
 
 
 def crowd_of(slug, teams, tries, hidden, landmarks, training, sites):

@@ -14,6 +14,19 @@ def run(stage):
         with stage.site() as site:
             stage.fill(site, "bench", teams, tries=3 if times == 1 else 1, times=times)
             yield from page_figures(site, "bench", SIZES[times])
+            if times == 1:
+                yield from _check_page(stage, site)
+
+
+def _check_page(stage, site):
+    (file := site.folder / "run.csv").write_bytes(stage.submission(0))
+    stored, *visits = json.loads(inside(site, "checking", "bench", file))
+    what = f"The check page over four maps of {max(stored) / 1e6:.0f} MB"
+    for visit, ((size, seconds), *plans) in zip(("first", "second"), visits, strict=True):
+        assert len(plans) >= 4
+        yield Figure(f"{what}, {visit} visit", seconds * 1000, "ms", f"{size / 1e3:,.0f} kB of HTML")
+        size, seconds = map(sum, zip(*plans, strict=True))
+        yield Figure(f"Its {len(plans)} maps, {visit} visit", seconds * 1000, "ms", f"{size / 1e6:.1f} MB")
 
 
 def page_figures(site, slug, size):

@@ -1,12 +1,23 @@
 """Fetches every route of a competition from `crowd`, and notes what each costs."""
 
+import io
+import re
 import time
+from dataclasses import replace
 from typing import NamedTuple
 
-from django.db import connection
+import numpy as np
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection, transaction
 from django.test import Client
+from PIL import Image
 
+from posiboard.datasets.services.extras import add_floor_plan
+from posiboard.datasets.services.publishing import publish
 from tests.support.crawl import addresses, routes
+from tests.support.site import incoming
+
+_SEARCH_FOR_COPIES = ("<slug:slug>/", "/publish/", "/logfiles/", "/logfiles/<int:logfile_pk>/")
 
 
 class Cost(NamedTuple):
@@ -14,7 +25,7 @@ class Cost(NamedTuple):
     queries: int
     #: Of processor time.
     seconds: float
-    size: int
+    body: bytes
 
 
 def addresses_in(competition):
@@ -51,8 +62,8 @@ def visitors_of(competition):
     return clients
 
 
-def cost_of(client, address):
-    """A download is counted up to its first bytes."""
+def cost_of(client, address, form=None):
+    """A download is counted up to its first bytes. With a form, the request is a POST."""
     queries = []
 
     def count(execute, sql, *rest):
@@ -61,9 +72,9 @@ def cost_of(client, address):
 
     with connection.execute_wrapper(count):
         start = time.process_time()
-        reply = client.get(address)
+        reply = client.post(address, form) if form else client.get(address)
         body = next(iter(reply.streaming_content), b"") if reply.streaming else reply.content
-        return Cost(reply.status_code, len(queries), time.process_time() - start, len(body))
+        return Cost(reply.status_code, len(queries), time.process_time() - start, body)
 
 
 def costs(competition):
@@ -73,3 +84,25 @@ def costs(competition):
         for role, client in clients.items():
             if (first := cost_of(client, address)).status == 200:
                 yield role, route, first, cost_of(client, address)
+    with transaction.atomic():
+        competition.logfiles.update(published=None)
+        for route, address in addresses_in(competition).items():
+            if route.endswith(_SEARCH_FOR_COPIES) and route.startswith("organize/"):
+                visits = [cost_of(clients["organizer"], address) for _ in range(2)]
+                yield "organizer", f"{route} with nothing published", *visits
+        transaction.set_rollback(True)
+
+
+def costs_of_checking(competition, submission):
+    """The check page and the plans that it names, on a first and a second visit, over four huge plans."""
+    for plan in list(competition.floor_plans.all()[:4]):
+        noise = np.random.default_rng(plan.pk).integers(0, 256, (4000, 6000, 3), np.uint8)
+        Image.fromarray(noise).save(image := io.BytesIO(), "JPEG", quality=77)
+        placing = replace(plan.calibration, metres_per_pixel=plan.metres_per_pixel * plan.width / 6000)
+        add_floor_plan(competition, None, placing, incoming("plan.jpg", image.getvalue()))
+    publish(competition, None)
+    client = visitors_of(competition)["team"]
+    for _ in range(2):
+        form = {"file": SimpleUploadedFile("run.csv", submission), "check_only": "yes"}
+        page = cost_of(client, f"/competitions/{competition.slug}/final/check/", form)
+        yield page, [cost_of(client, each) for each in re.findall(r'"source": "(/.*?)"', page.body.decode())]
