@@ -93,7 +93,8 @@ def sqlite(path: Path) -> dict[str, Any]:
             # SQLite ignores select_for_update, so each transaction takes the write lock at its start.
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
-            # Each thread has a connection, so they leave the caching of pages to the system.
+            # Each thread has a connection, so each keeps little, and the system caches the pages.
+            "cached_statements": 8,
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-200",
         },
     }

@@ -68,7 +68,8 @@ INSTALLED_APPS = [
     "posiboard.bundles",
     "posiboard.people",
     "posiboard.portal",
-    "django.contrib.admin",
+    # The URLs load the admin's pages, which workers and commands never need.
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",

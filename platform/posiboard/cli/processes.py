@@ -28,6 +28,9 @@ def keep_children_small() -> None:
     os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     # The buffers of an upload then go back to the system, where glibc would keep them.
     os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", "262144")
+    os.environ.setdefault("PYTHONNODEBUGRANGES", "1")
+    # The same for jemalloc, which Granian brings.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,tcache_max:4096,dirty_decay_ms:0")
 
 
 def exit_with_parent() -> None:
@@ -56,8 +59,12 @@ def run_worker(name: str, lanes: list[str], without_broker: bool) -> None:
 def load_web_application() -> Callable[..., Any]:
     exit_with_parent()
     load_site()
+    from django.db import connection
     from django.urls import get_resolver
 
+    if connection.vendor == "sqlite":
+        # Django REST framework would load the driver only to see whether it is there.
+        sys.modules.setdefault("psycopg", None)  # type: ignore[arg-type]
     from posiboard.wsgi import application
 
     get_resolver().url_patterns  # noqa: B018  Imports every view now, and not during the first request.

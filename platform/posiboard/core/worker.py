@@ -15,7 +15,7 @@ from billiard.util import set_pdeathsig
 from celery import bootsteps, signals
 from celery.app.trace import setup_worker_optimizations
 from celery.exceptions import WorkerShutdown
-from celery.worker.components import Timer
+from celery.worker.components import Pool, Timer
 from django.conf import settings
 from django.db import connection
 
@@ -53,7 +53,7 @@ def _keep_the_sites_log(loglevel: int | None, logfile: str | None, **_: Any) -> 
 class MonitorStep(bootsteps.StartStopStep):  # type: ignore[misc]
     """Keeps a `Monitor` running. As a daemon, it gets SIGTERM when the worker exits."""
 
-    requires = (Timer,)
+    requires = (Pool, Timer)
 
     def create(self, worker: Any) -> None:
         lanes = [lane for lane in Lane.values if broker.queue_of(lane) in worker.app.amqp.queues.consume_from]
@@ -61,9 +61,10 @@ class MonitorStep(bootsteps.StartStopStep):  # type: ignore[misc]
         lanes_that_share = 1 if settings.BROKER_URL else len(lanes)
         self._arguments = worker.hostname, lanes, processes_per_lane(worker.concurrency, lanes_that_share)
         _prepare_to_fork()
-        self._start_monitor()
 
     def start(self, worker: Any) -> None:
+        # Forked right after the pool, so that they share their memory.
+        self._start_monitor()
         worker.timer.call_repeatedly(INTERVAL_SECONDS, self._restart_if_dead, (worker,))
 
     def _start_monitor(self) -> None:
