@@ -7,11 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image
 
 from posiboard_scoring.arrays import Floats
 from posiboard_scoring.coordinates import LOCAL, Coordinates, Plane
@@ -27,6 +26,9 @@ from posiboard_scoring.reading.calibrations import (
 from posiboard_scoring.reading.findings import quoted
 from posiboard_scoring.reading.floor_names import floor_number
 from posiboard_scoring.reading.plan_folders import Shapes
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 __all__ = ["Calibration", "FloorMap", "Shapes", "format_calibrations", "read_calibrations", "read_floor_maps"]
 
@@ -56,7 +58,9 @@ class FloorMap:
     def media_type(self) -> str:
         return "image/png" if self.data.startswith(b"\x89PNG") else "image/jpeg"
 
-    def image(self) -> Image.Image:
+    def image(self) -> "Image.Image":
+        from PIL import Image
+
         return Image.open(io.BytesIO(self.data), formats=_FORMATS)
 
     def for_screen(self) -> bytes:
@@ -183,6 +187,8 @@ def _plan(
 
 
 def _image_size(data: bytes, name: str) -> tuple[int, int]:
+    from PIL import Image
+
     too_large = Problem(f"A floor map may have at most {MOST_PIXELS:,} pixels.", name)
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:

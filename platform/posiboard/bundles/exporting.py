@@ -17,8 +17,10 @@ from posiboard.competitions.models import Competition
 from posiboard.core.refusals import ConflictError
 from posiboard.core.snapshots import snapshot
 from posiboard.core.storage import open_stored
-from posiboard.core.zipping import Entry, Member, chunks_of, write_zip
+from posiboard.core.zipping import Member, chunks_of, write_zip
 
+#: A path, and bytes or the key of a stored file.
+_File = tuple[str, bytes | str]
 _BATCH = 100
 
 
@@ -63,7 +65,7 @@ class _Progress:
     report: Callable[[int], object]
     done: int = 0
 
-    def over(self, files: Iterable[Entry]) -> Iterator[Entry]:
+    def over(self, files: Iterable[_File]) -> Iterator[_File]:
         for file in files:
             yield file
             self.done += 1
@@ -84,7 +86,7 @@ def _rows(
         yield json.dumps({"id": pk, **record}, default=str).encode() + b"\n"
 
 
-def _arrays(pks: Mapping[str, list[Any]]) -> Iterator[Entry]:
+def _arrays(pks: Mapping[str, list[Any]]) -> Iterator[_File]:
     """The packed arrays to export. They never change, so they can be read after the snapshot."""
     for table in (table for table in TABLES if table.binary_fields):
         for start in range(0, len(pks[table.name]), _BATCH):
@@ -97,7 +99,7 @@ def _arrays(pks: Mapping[str, list[Any]]) -> Iterator[Entry]:
                     yield format2.value_path(table, pk, name), bytes(value or b"")
 
 
-def _tar(files: Iterable[Entry]) -> Iterator[bytes]:
+def _tar(files: Iterable[_File]) -> Iterator[bytes]:
     for path, content in files:
         source: IO[bytes] = io.BytesIO(content) if isinstance(content, bytes) else open_stored(content)
         info = tarfile.TarInfo(path)

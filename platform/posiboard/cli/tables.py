@@ -31,7 +31,7 @@ def print_board(board: Json, console: Console | None = None) -> None:
     for widths in _parts_that_fit(table, console.width):
         console.print()
         console.print(_parts(table, widths))
-    if table.has("counted_logfile") and table.parts:
+    if table.has("counted_logfile") and table.shown_parts:
         console.print("\n* The logfile that counts.")
     _print_references(table, console)
 
@@ -82,7 +82,7 @@ def _parts_that_fit(table: BoardTable, width: int) -> Iterator[dict[str, int]]:
     rows = [(kind, row) for kind, section in table.sections.items() for row in section]
     room = width - min(max(len("Team"), *(cell_len(_name(row, kind)) for kind, row in rows)), _NAME_WIDTH)
     fitting: dict[str, int] = {}
-    for name in table.parts:
+    for name in table.shown_parts:
         teams = max(min(cell_len(chosen_team(row, name) or ""), _NAME_WIDTH) for _, row in rows)
         figures = max(len(_cell(table, name, row).plain.partition("\n")[0]) for _, row in rows)
         needed = max(len(_units(table)), figures, min(max(cell_len(name), teams), room - _GUTTER))

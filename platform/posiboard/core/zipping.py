@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from stat import S_IFREG
@@ -17,8 +17,8 @@ from posiboard.core.storage import open_stored
 
 _CHUNK = 1 << 20
 
-#: Bytes, or the key of a stored file.
-Content = bytes | str
+#: Bytes, the key of a stored file, or a function that makes bytes when their turn comes.
+Content = bytes | str | Callable[[], bytes]
 Entry = tuple[str, Content]
 #: A path and its bytes. Each member is read to its end before the next is asked for.
 Member = tuple[str, Iterable[bytes]]
@@ -42,6 +42,8 @@ def chunks_of(content: Content | IO[bytes]) -> Iterator[bytes]:
     """An open file is closed at its end."""
     if isinstance(content, bytes):
         yield content
+    elif callable(content):
+        yield content()
     else:
         with open_stored(content) if isinstance(content, str) else content as file:
             yield from iter(partial(file.read, _CHUNK), b"")

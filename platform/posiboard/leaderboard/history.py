@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import F, Min, Q, Window
+from django.db.models import F, Min, Q, RowRange, Window
 from django.db.models.functions import Lead
 
 from posiboard.competitions.models import Phase, Team
@@ -20,14 +20,15 @@ def score_history(phase: Phase, ranked: Sequence[Scored], precision: Precision) 
     last_drawn = drawn(ranked[:TEAMS_IN_HISTORY][-1])
     leading = [each.team for each in ranked if drawn(each) <= last_drawn]
     order = ("submission__received", "submission_id")
+    is_record = Q(record__isnull=True) | Q(score__lt=F("record"))
     scores = (
         shown_evaluations(phase)
         .filter(submission__team__status=Team.Status.APPROVED, score__isnull=False)
         .annotate(
-            record=Window(Min("score"), order_by=order),
+            record=Window(Min("score"), order_by=order, frame=RowRange(end=-1)),
             following=Window(Lead("score"), order_by=order),
         )
-        .filter(Q(score=F("record")) | Q(following__isnull=True) | Q(submission__team__name__in=leading))
+        .filter(is_record | Q(following__isnull=True) | Q(submission__team__name__in=leading))
     )
     return [
         *map(ScoreAt._make, scores.values_list("submission__received", "submission__team__name", "score"))

@@ -10,13 +10,11 @@ from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from posiboard.core import queue
 from posiboard.core.models import Heartbeat, Job, Lane
 from posiboard.core.replies import paged
 from posiboard.operations.health import database_works, storage_works
-from posiboard.operations.metrics import SiteCollector
 from posiboard.operations.status import lane_statuses, live_workers
 
 
@@ -37,6 +35,11 @@ def metrics(request: HttpRequest) -> HttpResponse:
     if not (token and constant_time_compare(given, f"Bearer {token}")) and not request.user.is_superuser:
         advice = "Send the site's POSIBOARD_METRICS_TOKEN as a bearer token, or sign in as its operator.\n"
         return HttpResponse(advice, "text/plain", status=401, headers={"WWW-Authenticate": "Bearer"})
+    # Imported here, as most sites are never asked.
+    from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+    from posiboard.operations.metrics import SiteCollector
+
     return HttpResponse(generate_latest(SiteCollector()), CONTENT_TYPE_LATEST)
 
 

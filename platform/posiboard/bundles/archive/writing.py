@@ -54,8 +54,7 @@ def _members(
 ) -> Generator[Member, None, None]:
     checksums, reported = [], 0
     for done, (path, content) in enumerate(files.items(), 1):
-        made, digest = content() if callable(content) else content, hashlib.sha256()
-        chunks = chunks_of(made.key if isinstance(made, Stored) else made)
+        digest, chunks = hashlib.sha256(), chunks_of(content.key if isinstance(content, Stored) else content)
         yield f"{folder}/{path}", _passed_to(digest.update, chunks)
         checksums.append(f"{digest.hexdigest()}  {path}\n")
         if (percent := 100 * done // len(files)) > reported:
