@@ -139,6 +139,8 @@ def test_the_data_page_has_no_columns_for_recordings_that_it_lacks(desk):
     assert headings() == [2, 3, 2]
     desk.competition.logfiles.filter(role="evaluation").update(original_key="", public_key="")
     assert headings() == [1, 2, 1]
+    desk.competition.logfiles.update(phone="")
+    assert headings() == [0, 2, 1]
     desk.competition.logfiles.update(original_key="", public_key="")
     assert headings() == [0, 0, 0]
 

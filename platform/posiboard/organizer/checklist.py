@@ -50,7 +50,7 @@ def checklist(competition: Competition, blockers: list[str]) -> list[Item]:
         dated = all(final.closes for final in finals)
         items.append(Item("Give the final a deadline", "phases", dated, "Without one, it never closes."))
     items.append(Item("Upload training logfiles", "logfiles", "training" in roles, "Teams learn from them."))
-    for role in sorted({role_of(phase) for phase in phases}):
+    for role in sorted({role_of(phase) for phase in phases}, key=Logfile.Role.values.index):
         why = "Teams cannot submit to their phase until they are published, which may be later."
         items.append(Item(f"Upload {role} logfiles", "logfiles", role in roles, why))
     items.append(

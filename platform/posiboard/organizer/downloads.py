@@ -67,7 +67,7 @@ def counted_files(competition: Competition, organizer: User) -> Iterator[Entry]:
         yield from ((each.path, each.key) for each in files)
         index.append(map(partial(_index_row, snapshot), files))
     # With hundreds of logfiles the list has megabytes, so it is written when its turn comes.
-    yield "submissions.csv", _for_excel(chain(*index))
+    yield "submissions.csv", lambda: _for_excel(chain(*index))
 
 
 class _CountedFile(NamedTuple):

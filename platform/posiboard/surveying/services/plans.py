@@ -4,10 +4,9 @@ import hashlib
 import io
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
-from PIL import Image, ImageOps
 
 from posiboard.accounts.models import User
 from posiboard.competitions.models import Competition
@@ -25,6 +24,9 @@ from posiboard.surveying.services.workspaces import organizers_workspace, remove
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.floormap import Calibration, FloorMap
 from posiboard_scoring.reading.text import without_controls
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 _JPEG_QUALITY = 92
 
@@ -56,8 +58,10 @@ def store_uncalibrated(file: Incoming, building: int, new_keys: list[str]) -> Pl
     return draft
 
 
-def _upright(photo: Image.Image) -> bytes:
+def _upright(photo: "Image.Image") -> bytes:
     """Turn the image upright and drop its EXIF data, which can tell where and by what it was taken."""
+    from PIL import ImageOps  # Imported late, as it would add 3 MB to every web process.
+
     content = io.BytesIO()
     ImageOps.exif_transpose(photo).save(content, photo.format, quality=_JPEG_QUALITY, exif=b"")
     return content.getvalue()
