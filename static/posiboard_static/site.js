@@ -1,4 +1,4 @@
-// What every page has: deadlines in the reader's own time, tabs that scroll, and buttons that copy.
+// What every page has: deadlines in the reader's own time, tabs that scroll, errors in view, and buttons that copy.
 function showLocalTimes() {
   for (const element of document.querySelectorAll("[data-local-time]")) {
     const moment = new Date(element.dataset.localTime);
@@ -15,6 +15,9 @@ for (const current of document.querySelectorAll("nav [aria-current]")) {
   const bar = current.closest("nav");
   bar.scrollLeft = current.offsetLeft - (bar.clientWidth - current.offsetWidth) / 2;
 }
+
+// A refused form comes back as a new page, and may be far down it.
+document.querySelector(".errorlist, form [role=alert]")?.scrollIntoView({ block: "center" });
 
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-copy]");

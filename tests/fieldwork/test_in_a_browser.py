@@ -12,7 +12,7 @@ from tests.support.browser import DESKTOP, PHONE, assert_usable, browser_page
 from tests.support.raw_walks import zeroed
 from tests.support.running import BUNDLE_TOML, Site, eventually, write_bundle
 from tests.support.site import PASSWORD
-from tests.support.walks import logfile_text
+from tests.support.walks import LANDMARK_TIMES, logfile_text, position
 
 ORGANIZER, STUDENT = "chair@example.org", "student@example.org"
 ACCOUNTS = f"""
@@ -179,10 +179,18 @@ def test_a_raw_walk_and_an_uncalibrated_plan_become_a_published_contribution(tmp
             expect(page.locator("#saved")).to_have_text("Read only")
             page.go_back()
         assert_usable(page)
+        page.get_by_label("Decline").check()
+        page.get_by_label("Reason").fill(
+            "The door is at {:.9f}, {:.9f}.".format(*position(1, LANDMARK_TIMES[0]))
+        )
+        press(page, "Send the answer")
+        expect(page.get_by_text("position of a hidden landmark")).to_be_in_viewport()
         press(page, "Accept as training data")
         expect(page.get_by_text("It is accepted as training data.")).to_be_visible()
         page.goto("/organize/walks/logfiles/")
         follow(page, "review and publish")
+        expect(page.get_by_role("heading", name="1 training logfile")).to_be_visible()
+        expect(page.get_by_text("as they were recorded")).to_have_count(0)
         for box in page.get_by_role("checkbox").all():
             box.check()
         page.get_by_role("button", name="Publish").click()

@@ -136,6 +136,7 @@ def test_the_data_page_has_no_columns_for_recordings_that_it_lacks(desk):
     def headings():
         return [Client().get(DATA).text.count(f">{each}</th>") for each in ("Phone", "Sensors", "SHA-256")]
 
+    desk.competition.logfiles.update(phone="A phone")
     assert headings() == [2, 3, 2]
     desk.competition.logfiles.filter(role="evaluation").update(original_key="", public_key="")
     assert headings() == [1, 2, 1]

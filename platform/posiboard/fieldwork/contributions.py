@@ -81,7 +81,6 @@ def page(request: HttpRequest, contribution: Contribution) -> HttpResponse:
 
     def accept(data: dict[str, Any]) -> None:
         left_out = reviewing.accept(contribution, user, data["building"])
-        messages.success(request, "It is accepted as training data. Teams get it when you next publish.")
         if left_out:
             messages.warning(
                 request, f"The competition keeps its own maps, so these are left out: {listed(left_out)}"

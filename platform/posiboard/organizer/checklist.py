@@ -84,6 +84,12 @@ class Unpublished:
         new = self._logfiles.filter(replaces="")
         return {role: Paginator(new.filter(role=role), _MOST_NAMED).page(1) for role in Logfile.Role.values}
 
+    @property
+    def is_all_contributed(self) -> bool:
+        """Whether it has only contributed logfiles, which are pseudonymised whatever the settings say."""
+        others = self._logfiles.filter(always_pseudonymised=False)
+        return bool(self._logfile_keys) and not (self.attachments or others.exists())
+
     @cached_property
     def replacements(self) -> list[Replacement]:
         return replacements(self._competition) if self._new_files else []
