@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.benchmarks.measuring import Figure
 from tests.benchmarks.stage import Stage
 
-PARTS = ("library", "commands", "boards", "uploads", "rescoring", "pages", "kaggle")
+PARTS = ("library", "commands", "boards", "uploads", "rescoring", "pages", "growth", "kaggle")
 #: These set up their own data, and give their figures by name.
 SELF_CONTAINED = ("rush", "trials")
 

@@ -1,5 +1,6 @@
-"""Serving a leaderboard to anonymous readers, and rebuilding it."""
+"""Serving a leaderboard to readers who are anonymous or signed in, and rebuilding it."""
 
+import json
 import os
 import subprocess
 import sys
@@ -32,7 +33,20 @@ def run(stage):
                         yield Figure(
                             f"Leaderboard {form}, {teams:,} teams, {mode}", ours, "/s", "a bare view", theirs
                         )
+                yield from _signed_in(site, mode)
                 yield from _rebuilding(site, client, mode)
+
+
+def _signed_in(site, mode):
+    token, session = json.loads(inside(site, "credentials", "of100"))
+    credentials = {
+        "page": {"Cookie": f"sessionid={session}; csrftoken={'a' * 32}"},
+        "JSON": {"Authorization": f"Token {token}"},
+    }
+    for form, headers in credentials.items():
+        url = site.url + _ADDRESSES[form].format("of100")
+        known, anonymous = requests_a_second(url, headers), requests_a_second(url)
+        yield Figure(f"Leaderboard {form}, 100 teams, signed in, {mode}", known, "/s", "anonymous", anonymous)
 
 
 def _rebuilding(site, client, mode):

@@ -3,7 +3,9 @@
 # ruff: noqa: E402
 import json
 import logging
+import statistics
 import sys
+import time
 from pathlib import Path
 
 from posiboard.cli.site import load_site
@@ -11,20 +13,26 @@ from posiboard.cli.site import load_site
 load_site()
 
 import numpy as np
+from django.test import Client
 from django.utils import timezone
 
 from posiboard.accounts.models import User
+from posiboard.accounts.services import issue_token
 from posiboard.cli.processes import load_web_application
 from posiboard.competitions.models import Phase
 from posiboard.competitions.services import organizers, records, teams
+from posiboard.competitions.visibility import Disclosure
 from posiboard.core.queue import sweep
 from posiboard.datasets.selectors import truth_of
 from posiboard.datasets.services.publishing import publish
+from posiboard.leaderboard.building import Builder
+from posiboard.submissions.results import shown_revision_id
 from posiboard.submissions.services import rescoring, submitting
 from posiboard_baselines.simulator.estimates import noisy_estimates
 from posiboard_scoring.submission.reading import Checked, Upload
 from posiboard_scoring.submission.writing import format_submission
 from posiboard_scoring.track import Track
+from tests.benchmarks.measuring import peak_bytes
 from tests.support import crowd, timing
 from tests.support.site import run_jobs
 
@@ -46,11 +54,38 @@ def fill(slug, team_count, tries):
 
 
 def _through(landmarks):
-    time = np.arange(0, 8600 / 9, 0.5)
+    times = np.arange(0, 8600 / 9, 0.5)
     columns = landmarks.columns()
     return Track.of(
-        **{name: np.interp(time, landmarks.time, values) for name, values in columns.items()} | {"time": time}
+        **{name: np.interp(times, landmarks.time, values) for name, values in columns.items()}
+        | {"time": times}
     )
+
+
+def credentials(slug):
+    """A team member's token and session."""
+    user = _final(slug).competition.teams.first().memberships.get().user
+    (client := Client()).force_login(user)
+    print(json.dumps([issue_token(user, "benchmark"), client.session.session_key]))
+
+
+def rebuild(slug):
+    """The processor's seconds and the most bytes that building the public board from nothing takes."""
+    phase = _final(slug)
+    builder = Builder.of(phase, shown_revision_id(phase), Disclosure.TABLE)
+    start = time.process_time()
+    builder.build()
+    print(json.dumps([time.process_time() - start, peak_bytes(builder.build)]))
+
+
+def polling(slug):
+    """The processor's seconds that a team's request for one of its submissions takes."""
+    competition = _final(slug).competition
+    client = timing.visitors_of(competition)["team"]
+    address = f"/api/v1/submissions/{competition.teams.first().submissions.last().pk}/"
+    costs = [timing.cost_of(client, address) for _ in range(21)]
+    assert {each.status for each in costs} == {200}
+    print(statistics.median(each.seconds for each in costs))
 
 
 def rescore(slug):

@@ -5,6 +5,7 @@ import shutil
 import statistics
 import subprocess
 import time
+import tracemalloc
 from dataclasses import dataclass
 
 
@@ -33,17 +34,26 @@ def seconds(work):
     return time.perf_counter() - start
 
 
+def peak_bytes(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
 def median_seconds(*works, rounds=7):
     """They take turns, so that a busy moment slows them alike. A first round warms them up."""
     times = [[seconds(work) for work in works] for _ in range(rounds + 1)][1:]
     return [statistics.median(each) for each in zip(*times, strict=True)]
 
 
-def requests_a_second(url):
+def requests_a_second(url, headers=None):
     if not shutil.which("wrk"):
         raise SystemExit("This benchmark needs wrk on the PATH.")
-    report = subprocess.run(
-        ["wrk", "-t1", "-c8", "-d3s", url], capture_output=True, text=True, check=True
-    ).stdout
+    options = [f"-H{name}: {value}" for name, value in (headers or {}).items()]
+    command = ["wrk", "-t1", "-c8", "-d3s", *options, url]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "Non-2xx" not in report, report
     return float(re.search(r"Requests/sec:\s+([\d.]+)", report)[1])

@@ -98,7 +98,7 @@ def add_entrants(phase, teams, tries):
         result = {"score": row.score, "mean": row.overall.mean, "points": pack_errors(errors), "scored": now}
         return store("estimates", pack_tracks(tracks)), result
 
-    outdone, first = [scored(60 - step, step) for step in range(tries - 1)], competition.teams.count()
+    outdone, first = [scored(60 - step % 40, step) for step in range(tries - 1)], competition.teams.count()
     for number in range(first, first + teams):
         user = User.objects.create(email=f"team{number}@{competition.slug}.example.org")
         team = competition.teams.create(

@@ -106,18 +106,21 @@ def _fail(evaluation_id: int) -> None:
 
 def show_newest_complete_revision(phase: Phase, *, changed: bool) -> None:
     """Move the board of a locked phase to its latest revision once nothing is unscored in that."""
+    is_rescored = False
     if phase.shown_revision != phase.latest_revision:
         unscored = Evaluation.objects.filter(
             revision__phase=phase, revision__number=phase.latest_revision, scored=None
         )
         if not unscored.exclude(submission__status=Submission.Status.FAILED).exists():
-            phase.shown_revision, changed = phase.latest_revision, True
-            announce_rescoring(phase)
-    if changed:
+            phase.shown_revision, is_rescored = phase.latest_revision, True
+    if changed or is_rescored:
         Phase.objects.filter(pk=phase.pk).update(
             shown_revision=phase.shown_revision, results_version=F("results_version") + 1
         )
         boards_outdated(Phase.objects.filter(pk=phase.pk))
+    # Queued after the new board, for which readers are waiting.
+    if is_rescored:
+        announce_rescoring(phase)
 
 
 def _tell_team(submission: Submission, news: str, detail: str) -> None:
