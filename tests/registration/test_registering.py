@@ -21,7 +21,7 @@ from tests.support.files import stored_files
 from tests.support.forms import form_with
 from tests.support.registering import PDF, QUESTIONS, answer, ask_questions, pdf
 from tests.support.running import BUNDLE_TOML, write_bundle
-from tests.support.site import make_team, make_user, member_of, signed_in, submit
+from tests.support.site import make_phase, make_team, make_user, member_of, organizer_of, signed_in, submit
 from tests.support.walks import estimates_csv
 
 TEAM = "/api/v1/competitions/walks/team/"
@@ -162,6 +162,9 @@ def test_the_csv_has_contacts_and_answers_that_excel_reads_as_text(desk):
     ask_questions(desk.competition, terms="Be fair.")
     team = make_team(desk.phase, "Łódź", make_user("zoe@example.org", name="Zoë"))
     teams.join_team(team, make_user("mate@example.org"))
+    make_team(make_phase("elsewhere"), member=member_of(team))
+    teams.join_team(team, leaver := make_user())
+    team.memberships.filter(user=leaver).update(left=timezone.now())
     answer(team, phones="=1+1\nand more")
     data = desk.get("teams-csv").content
     [row] = csv.DictReader(io.StringIO(data.decode("utf-8-sig")))
@@ -185,6 +188,19 @@ def test_the_zip_has_the_files_that_count_as_they_were_sent(desk):
     }
     assert len(archive.namelist()) == 3
     assert not [name for name in archive.namelist() if ".." in name]
+
+
+@pytest.mark.django_db
+def test_where_each_logfile_has_its_own_try_the_zip_says_which_file_counts_for_which():
+    phase = make_phase(preset="ipin2023", tries=2)
+    team = make_team(phase)
+    both, second = submit(team, phase, 3), submit(team, phase, 1, walks=(2,))
+    reply = signed_in(organizer_of(phase)).get("/organize/walks/counted-submissions.zip")
+    index = zipfile.ZipFile(io.BytesIO(reply.getvalue())).read("submissions.csv").decode("utf-8-sig")
+    assert [(row["submission"], row["counts_for"]) for row in csv.DictReader(io.StringIO(index))] == [
+        (str(both.pk), "logfile01"),
+        (str(second.pk), "logfile02"),
+    ]
 
 
 def test_settings_questions_and_answers_survive_an_export(desk, tmp_path):
