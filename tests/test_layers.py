@@ -1,4 +1,4 @@
-"""Imports point down, which import-linter checks. So must the use of relations, which it cannot see."""
+"""The rules of the layers that import-linter cannot see: relations point down, and only services write."""
 
 import ast
 import tomllib
@@ -57,5 +57,38 @@ def test_no_app_follows_a_relation_into_an_app_above_it():
         for path in (ROOT / "platform" / "posiboard" / app).rglob("*.py")
         if "migrations" not in path.parts
         for line, name in reaching_up(app, path.read_text())
+    ]
+    assert found == []
+
+
+WRITES = {"save", "create", "delete", "bulk_create", "bulk_update", "get_or_create", "update_or_create"}
+#: `core` has no services, the commands have no rows, and these write only to a store or to see if they can.
+EXEMPT = ("core/", "cli/", "operations/backups.py", "operations/health.py")
+
+
+def writes(source):
+    """The lines that write a row. Unlike that of a dictionary, a query's `update` takes only keywords."""
+    calls = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call))
+    return sorted(
+        call.lineno
+        for call in calls
+        if isinstance(call.func, ast.Attribute)
+        and ast.unparse(call.func.value) != "super()"
+        and (call.func.attr in WRITES or (call.func.attr == "update" and call.keywords))
+    )
+
+
+def test_the_search_tells_a_write_from_an_update_of_a_dictionary():
+    assert writes("row.save()\nseen.update(more)\nrows.update(void=True)\nsuper().save()") == [1, 3]
+
+
+def test_every_write_is_in_a_service():
+    site = ROOT / "platform" / "posiboard"
+    found = [
+        f"{path}:{line}"
+        for path in (each.relative_to(site) for each in site.rglob("*.py"))
+        if not {"services", "models", "migrations"} & set(path.with_suffix("").parts)
+        and not path.as_posix().startswith(EXEMPT)
+        for line in writes((site / path).read_text())
     ]
     assert found == []

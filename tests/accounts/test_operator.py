@@ -2,8 +2,9 @@
 
 import pytest
 
-from posiboard.accounts.first_organizer import create_operator, setup_secret
+from posiboard.accounts.first_organizer import setup_secret
 from posiboard.accounts.models import User
+from posiboard.accounts.services import create_operator
 from tests.support.site import PASSWORD, make_user, signed_in
 
 pytestmark = pytest.mark.django_db

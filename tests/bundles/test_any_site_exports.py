@@ -3,7 +3,7 @@
 import pytest
 
 from posiboard.bundles.exporting import export_bundle
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.bundles.tables import TABLES
 from posiboard.competitions.models import AuditEntry
 from posiboard.core.models import Job

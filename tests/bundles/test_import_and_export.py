@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 from posiboard.bundles.exporting import export_bundle
-from posiboard.bundles.importing import bundle_at, import_bundle, passed_over
+from posiboard.bundles.services.importing import bundle_at, import_bundle, passed_over
 from posiboard.competitions.models import Competition, Team
 from posiboard.competitions.services import setup, teams
 from posiboard.core.models import Job

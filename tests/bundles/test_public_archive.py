@@ -14,9 +14,9 @@ from click.testing import CliRunner
 from django.test import Client
 from django.utils import timezone
 
-from posiboard.bundles import services
 from posiboard.bundles.archive.metadata import licence_id
-from posiboard.bundles.importing import import_bundle
+from posiboard.bundles.services import exports
+from posiboard.bundles.services.importing import import_bundle
 from posiboard.cli.main import main
 from posiboard.competitions.models import Phase, Team
 from posiboard.competitions.services import disclosing, setup, teams
@@ -127,7 +127,7 @@ def finish(phase):
 
 
 def unpacked(competition, folder):
-    services.archive_now(competition, AUTHORS, target := io.BytesIO())
+    exports.archive_now(competition, AUTHORS, target := io.BytesIO())
     zipfile.ZipFile(target).extractall(folder)
     return folder / competition.slug
 
@@ -215,7 +215,7 @@ def test_it_waits_for_the_release_the_reveal_a_licence_and_authors():
 
     def refusal(authors="Somebody"):
         with pytest.raises(InputError) as refused:
-            services.request_archive(Phase.objects.get().competition, None, authors)
+            exports.request_archive(Phase.objects.get().competition, None, authors)
         return str(refused.value)
 
     assert "release that first" in refusal()

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.competitions.models import Phase, Team
 from posiboard.competitions.services import setup, teams
 from posiboard.competitions.services.extensions import extend_deadline

@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from posiboard.bundles.importing import import_bundle
+from posiboard.bundles.services.importing import import_bundle
 from posiboard.competitions.services import setup, teams
 from posiboard.datasets.access import files_to_pass_on
 from posiboard.datasets.downloads import public_downloads

@@ -5,7 +5,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 
 from posiboard.bundles.exporting import export_bundle
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.competitions.services import setup
 from posiboard.datasets.figure_plans import FigurePlans, visible_plans
 from posiboard.datasets.plans import floor_map

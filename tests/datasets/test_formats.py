@@ -3,7 +3,7 @@
 import pytest
 
 from posiboard.bundles.exporting import export_bundle
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.datasets import jobs
 from posiboard.datasets.downloads import public_downloads
 from posiboard.datasets.formats import format_of

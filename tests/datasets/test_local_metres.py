@@ -2,7 +2,7 @@
 
 import pytest
 
-from posiboard.bundles.importing import import_bundle
+from posiboard.bundles.services.importing import import_bundle
 from posiboard.competitions.models import Competition
 from posiboard.competitions.services.setup import change_competition
 from posiboard.datasets.selectors import truth_of

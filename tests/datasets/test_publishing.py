@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 from posiboard.bundles.exporting import export_bundle
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.competitions.models import Competition
 from posiboard.competitions.services import setup
 from posiboard.datasets.files import members_of

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from posiboard.bundles.copying import copy_competition
 from posiboard.bundles.exporting import export_bundle
-from posiboard.bundles.importing import import_bundle, passed_over
+from posiboard.bundles.services.copying import copy_competition
+from posiboard.bundles.services.importing import import_bundle, passed_over
 from posiboard.competitions.models import Competition, Event
 from posiboard.competitions.services import disclosing, setup
 from posiboard.datasets.files import members_of

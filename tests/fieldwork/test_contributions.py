@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from posiboard.bundles.exporting import export_bundle
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.competitions.services import setup
 from posiboard.contributions import limits
 from posiboard.contributions.models import Contribution

@@ -7,7 +7,7 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from posiboard.bundles.importing import import_bundle
+from posiboard.bundles.services.importing import import_bundle
 from posiboard.datasets.models import Landmark
 from posiboard.datasets.selectors import landmarks_of
 from posiboard.datasets.services import truth

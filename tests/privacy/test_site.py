@@ -7,15 +7,16 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from posiboard.bundles.copying import copy_competition
-from posiboard.bundles.importing import import_bundle
+from posiboard.bundles.services.copying import copy_competition
+from posiboard.bundles.services.importing import import_bundle
 from posiboard.competitions.models import Competition
 from posiboard.core.storage import read_stored
 from posiboard.datasets import jobs
 from posiboard.datasets.services import extras, truth
 from posiboard.datasets.services.pseudonymising import set_pseudonymising
 from posiboard.datasets.services.publishing import publish
-from posiboard.trials.streams import lines_between, prepared_stream
+from posiboard.trials.services.streaming import prepared_stream
+from posiboard.trials.streams import lines_between
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.pseudonyms import Pseudonyms
 from tests.support.desk import Desk

@@ -7,7 +7,7 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from posiboard.bundles.importing import import_bundle
+from posiboard.bundles.services.importing import import_bundle
 from posiboard.competitions.services.setup import create_competition
 from posiboard.core.storage import read_stored
 from posiboard.datasets.services.pseudonymising import set_pseudonymising

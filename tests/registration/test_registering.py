@@ -8,7 +8,7 @@ from django.conf import settings
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.utils import timezone
 
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.competitions.models import Team
 from posiboard.competitions.registration_questions import MOST_PDFS
 from posiboard.competitions.services import teams

@@ -1,9 +1,9 @@
 import zipfile
 
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.competitions.models import Acceptance, Team, TermsVersion
 from posiboard.competitions.services import setup, teams
-from posiboard.competitions.terms_record import start_record
+from posiboard.competitions.services.terms_record import start_record
 from tests.support.entering import JSON, api_of, post
 from tests.support.forms import form_with
 from tests.support.site import make_team, make_user, member_of, run_jobs, signed_in

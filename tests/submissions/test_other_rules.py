@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from posiboard.bundles.exporting import export_bundle
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.datasets.models import Landmark
 from posiboard.datasets.services import truth
 from posiboard.leaderboard.views.reports import EXPORTS

@@ -5,9 +5,9 @@ from posiboard.core import queue
 from posiboard.core.models import Job, Lane
 from posiboard.datasets.models import Landmark
 from posiboard.datasets.services import truth
-from posiboard.submissions import results, scoring
+from posiboard.submissions import results
 from posiboard.submissions.models import Evaluation
-from posiboard.submissions.services import submitting
+from posiboard.submissions.services import scoring, submitting
 from posiboard.submissions.services.rescoring import needs_rescoring, rescore
 from posiboard.submissions.tries import tries_of
 from posiboard_scoring.submission.reading import Upload

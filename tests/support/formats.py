@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from posiboard.bundles.importing import import_bundle
+from posiboard.bundles.services.importing import import_bundle
 from tests.support.recordings import PLACES, START, WAYPOINTS, ranges, table, trace
 from tests.support.site import incoming, make_user
 

@@ -6,7 +6,7 @@ import zipfile
 from PIL import Image
 
 from posiboard.bundles.exporting import export_bundle
-from posiboard.bundles.importing import import_bundle
+from posiboard.bundles.services.importing import import_bundle
 from posiboard.datasets.files import members_of
 from posiboard.datasets.services import extras
 from posiboard.datasets.services.replacing import receive_replacement

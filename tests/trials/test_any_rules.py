@@ -4,7 +4,7 @@ import httpx
 import pytest
 from django.test import Client
 
-from posiboard.bundles.importing import import_bundle
+from posiboard.bundles.services.importing import import_bundle
 from posiboard.datasets.services.publishing import publish
 from posiboard.submissions.models import Submission
 from posiboard.submissions.results import estimates_of

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 from django.test import Client
 
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.cli.main import main
 from posiboard.competitions.services import setup
 from posiboard.submissions.models import Submission

@@ -8,7 +8,7 @@ from django.test import Client
 from django.utils import timezone
 
 from posiboard.bundles.exporting import export_bundle
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.competitions.models import Team
 from posiboard.competitions.services import disclosing, setup, teams
 from posiboard.core.queue import sweep

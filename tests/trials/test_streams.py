@@ -11,6 +11,7 @@ from posiboard.datasets.services.logfiles import approve_tags, remove_logfile
 from posiboard.datasets.services.publishing import publish
 from posiboard.trials import streams
 from posiboard.trials.models import Stream
+from posiboard.trials.services import streaming
 from tests.support.site import add_logfiles, make_team, run_jobs
 from tests.support.trials import Wire, trial_phase, validation_phase
 
@@ -41,7 +42,7 @@ def in_order(lines, start=0, end=np.inf):
 
 
 def test_any_window_holds_just_its_lines_in_time_order(shuffled):
-    stream = streams.prepared_stream(with_logfile(validation_phase(), [line for _, line in shuffled]))
+    stream = streaming.prepared_stream(with_logfile(validation_phase(), [line for _, line in shuffled]))
     assert len(stream.segments) > 50
     for start in np.arange(0, 16, 0.125):
         for horizon in (0, 0.125, 0.25, 3, np.inf):
@@ -76,8 +77,8 @@ def test_the_sweep_prepares_the_streams_of_scoring_trials_once():
 
 
 def test_preparing_a_stream_costs_the_first_call_no_slack(clock, monkeypatch):
-    sort = streams.in_time_order
-    monkeypatch.setattr(streams, "in_time_order", lambda file: clock.shift(60) or sort(file))
+    sort = streaming.in_time_order
+    monkeypatch.setattr(streaming, "in_time_order", lambda file: clock.shift(60) or sort(file))
     phase = trial_phase()
     setup.change_phase(phase, None, closes=timezone.now() + timedelta(seconds=5))
     trial = Wire.of(make_team(phase), phase)
@@ -100,7 +101,7 @@ def test_a_tag_is_streamed_only_in_trials_that_start_after_its_approval(clock):
 
 def test_a_stream_goes_with_its_logfile(django_capture_on_commit_callbacks):
     logfile = trial_phase().competition.logfiles.get(name="logfile01")
-    key = streams.prepared_stream(logfile).key
+    key = streaming.prepared_stream(logfile).key
     assert default_storage.exists(key)
     with django_capture_on_commit_callbacks(execute=True):
         remove_logfile(logfile, None)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.competitions.models import Acceptance
 from tests.support.operating import data_folder, query, shell
 from tests.support.running import Site

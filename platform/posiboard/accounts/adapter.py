@@ -15,6 +15,7 @@ from posiboard.accounts.models import User
 from posiboard.accounts.services import cancel_changes_of_address_to
 from posiboard.core.jobs import mail_later
 from posiboard.core.models import SiteProfile
+from posiboard.core.rates import take_back
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -32,7 +33,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             user: User | None = super().authenticate(request, **credentials)
         except ValidationError:
             # The account is locked, so no password was tried. Retrying must not lock out the whole network.
-            failure.delete()
+            take_back(failure)
             raise
         if user:
             limits.forgive_typos(request, email)

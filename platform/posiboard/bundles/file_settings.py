@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
+from django.db.models import QuerySet
+
 from posiboard.competitions.models import Competition
 from posiboard.datasets.formats import format_of
 from posiboard.datasets.models import Attachment, FloorPlan, Logfile, SharedFile
@@ -33,8 +35,10 @@ def tables_of(competition: Competition) -> list[dict[str, Any]]:
     return [{"paths": sorted(each), **dict(settings)} for settings, each in paths.items()]
 
 
-def apply_tables(competition: Competition, tables: list[dict[str, Any]]) -> None:
-    """A later table wins. A path that fits no file is refused, as a slip would leave a file public."""
+def changes_in(
+    competition: Competition, tables: list[dict[str, Any]]
+) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
+    """Files and their settings. A path that fits no file is refused, as a slip would leave a file public."""
     by_path = _by_path(competition) if tables else {}
     for number, table in enumerate(tables, 1):
         settings = {name: table[name] for name in _SETTINGS if name in table}
@@ -50,7 +54,7 @@ def apply_tables(competition: Competition, tables: list[dict[str, Any]]) -> None
             if len(text := settings.get(name, "")) > most or "\0" in text:
                 raise InputError(f"[[files]] {number}: {name} must be text of at most {most} characters.")
         for model, pks in keys.items():
-            model._base_manager.filter(pk__in=pks).update(**settings)
+            yield model._base_manager.filter(pk__in=pks), settings
 
 
 def _by_path(competition: Competition) -> dict[str, list[_File]]:

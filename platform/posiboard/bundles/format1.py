@@ -44,7 +44,8 @@ class Format1(History):
                 for landmark, reason in zip(logfile.landmarks.all(), record["excluded"], strict=True):
                     change(landmark, {"excluded": reason})
         for building, floor, published in self.index["published_maps"]:
-            competition.floor_plans.filter(building=building, floor=floor).update(published=published)
+            for plan in competition.floor_plans.filter(building=building, floor=floor):
+                change(plan, {"published": published})
         self._roles = {phase.slug: role_of(phase) for phase in Phase.objects.filter(competition=competition)}
         return {f"{each.role}/{each.name}": each.pk for each in logfiles.values()}
 

@@ -23,7 +23,7 @@ def import_command(bundle: Path, publish: bool, slug: str | None, addresses: tup
     """Create a competition from a bundle: a folder or a ZIP."""
     with open_site():
         from posiboard.accounts.models import User
-        from posiboard.bundles.importing import bundle_at, import_bundle, passed_over
+        from posiboard.bundles.services.importing import bundle_at, import_bundle, passed_over
         from posiboard.competitions.schedule import giveaways
         from posiboard.datasets.files import passed_over_in_words
         from posiboard.organizer.reports import reports_on
@@ -60,7 +60,7 @@ def import_command(bundle: Path, publish: bool, slug: str | None, addresses: tup
 def export_command(slug: str, file: Path) -> None:
     """Write a competition, with its truth and submissions, as a bundle."""
     with open_site():
-        from posiboard.bundles.services import export_now
+        from posiboard.bundles.services.exports import export_now
         from posiboard.competitions.access import competition_named
         from posiboard.core.leftovers import removed_if_killed
 
@@ -84,7 +84,7 @@ def export_command(slug: str, file: Path) -> None:
 def archive_command(slug: str, file: Path, authors: tuple[str, ...]) -> None:
     """Write the public archive of a competition whose truth is released."""
     with open_site():
-        from posiboard.bundles.services import archive_now
+        from posiboard.bundles.services.exports import archive_now
         from posiboard.competitions.access import competition_named
         from posiboard.core.leftovers import removed_if_killed
 

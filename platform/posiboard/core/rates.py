@@ -41,3 +41,7 @@ def refund(key: str, label: str) -> None:
 def delete_old_hits() -> None:
     """Delete expired hits, whose keys, such as a visitor's network address, may never be used again."""
     Hit.objects.filter(at__lte=timezone.now() - _LONGEST_WINDOW).delete()
+
+
+def take_back(hit: Hit) -> None:
+    hit.delete()

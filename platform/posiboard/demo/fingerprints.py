@@ -7,7 +7,7 @@ import tomli_w
 
 from posiboard.accounts.models import User
 from posiboard.accounts.services import create_stand_in
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.competitions.models import Competition
 from posiboard.competitions.services import setup, teams
 from posiboard.competitions.services.records import change

@@ -10,8 +10,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from posiboard.accounts.models import User
-from posiboard.accounts.services import create_stand_in, issue_token, revoke_token
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.accounts.services import create_account, create_stand_in, issue_token, revoke_token
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.competitions.models import Competition, Phase, Team
 from posiboard.competitions.services import setup, teams
 from posiboard.competitions.services.records import change
@@ -71,8 +71,8 @@ def populate() -> None:
     """Create the demo's event, unless the site has it already."""
     if Competition.objects.filter(slug=SLUG).exists():
         return
-    organizer = User.objects.create_superuser(ORGANIZER, password(), name="Demo organizer")
-    member = User.objects.create_user(MEMBER, password(), name="Demo team member")
+    organizer = create_account(ORGANIZER, password(), "Demo organizer", is_operator=True)
+    member = create_account(MEMBER, password(), "Demo team member")
     today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     with tempfile.TemporaryDirectory() as scratch:
         folder = simulate_bundle(Path(scratch, "walks"), _SCENARIO).folder

@@ -1,4 +1,4 @@
-"""Finds and replaces an address where it is stored as text: in records, and in waiting mail."""
+"""Finds an address where it is stored as text: in records, and in waiting mail."""
 
 import re
 
@@ -7,7 +7,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db.models import Q, QuerySet
 
 from posiboard.accounts.models import User
-from posiboard.competitions.models import Acceptance, AuditEntry, Competition
+from posiboard.competitions.models import AuditEntry, Competition
 from posiboard.core.models import Job
 
 
@@ -16,7 +16,7 @@ def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w.+-]){re.escape(text)}(?![\w@-]|\.\w)", re.IGNORECASE)
 
 
-def _replaced(text: str, old: str, new: str) -> str:
+def replaced(text: str, old: str, new: str) -> str:
     return _pattern(old).sub(lambda _: new, text)
 
 
@@ -45,25 +45,3 @@ def operators_entries(person: User) -> QuerySet[LogEntry]:
 
 def waiting_mail(person: User) -> QuerySet[Job]:
     return Job.objects.filter(kind="mail", arguments__address=person.email).order_by("pk")
-
-
-def replace_in_records(person: User, replacement: str) -> set[int]:
-    """Replace the address in records, and return the keys of the competitions whose records changed."""
-    entries = audit_entries(person)
-    for entry in entries:
-        entry.actor = replacement if entry.actor == person.email else entry.actor
-        entry.action = _replaced(entry.action, person.email, replacement)
-    AuditEntry.objects.bulk_update(entries, ["actor", "action"], batch_size=200)
-    accepted = Acceptance.objects.filter(user=person)
-    accepted.update(actor=replacement)
-    return {*(each.competition_id for each in entries), *accepted.values_list("team__competition", flat=True)}
-
-
-def replace_in_mail(person: User, replacement: str, teammates: list[str]) -> None:
-    """Replace the address in waiting mail. The name, which may be any word, only in mail to acquaintances."""
-    for job in Job.objects.filter(kind="mail"):
-        body = _replaced(job.arguments["body"], person.email, replacement)
-        if person.name and job.arguments["address"] in teammates:
-            body = _replaced(body, person.name, replacement)
-        if body != job.arguments["body"]:
-            Job.objects.filter(pk=job.pk).update(arguments=job.arguments | {"body": body})

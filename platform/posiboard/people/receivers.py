@@ -5,7 +5,7 @@ from django.db.models.signals import pre_save
 from django.dispatch import receiver
 
 from posiboard.accounts.models import User
-from posiboard.people.mentions import replace_in_records
+from posiboard.people.services import replace_in_records
 
 
 @receiver(pre_save, sender=User)

@@ -5,9 +5,17 @@ from django.db.models import Q
 
 from posiboard.accounts.models import User
 from posiboard.bundles.models import Export
-from posiboard.competitions.models import Bond, Competition, Event, OrganizerInvitation
+from posiboard.competitions.models import (
+    Acceptance,
+    AuditEntry,
+    Bond,
+    Competition,
+    Event,
+    OrganizerInvitation,
+)
 from posiboard.competitions.services.records import audit, lock
 from posiboard.competitions.services.teams import leave_team
+from posiboard.core.models import Job
 from posiboard.core.rates import limit_rate
 from posiboard.core.refusals import ConflictError, NotAllowedError
 from posiboard.people import mentions
@@ -85,7 +93,29 @@ def _erase_mentions(person: User, teammates: list[str]) -> None:
             entry.action = f"{entry.action.removesuffix(f'{used.label}.')}{nameless}."
             entry.save(update_fields=["action"])
     # An export that waits for its download has a copy of the records.
-    Export.objects.filter(competition__in=mentions.replace_in_records(person, nameless)).delete()
+    Export.objects.filter(competition__in=replace_in_records(person, nameless)).delete()
     mentions.operators_entries(person).update(object_repr=nameless)
     mentions.waiting_mail(person).delete()
-    mentions.replace_in_mail(person, nameless, teammates)
+    _replace_in_mail(person, nameless, teammates)
+
+
+def replace_in_records(person: User, replacement: str) -> set[int]:
+    """Replace the address in records, and return the keys of the competitions whose records changed."""
+    entries = mentions.audit_entries(person)
+    for entry in entries:
+        entry.actor = replacement if entry.actor == person.email else entry.actor
+        entry.action = mentions.replaced(entry.action, person.email, replacement)
+    AuditEntry.objects.bulk_update(entries, ["actor", "action"], batch_size=200)
+    accepted = Acceptance.objects.filter(user=person)
+    accepted.update(actor=replacement)
+    return {*(each.competition_id for each in entries), *accepted.values_list("team__competition", flat=True)}
+
+
+def _replace_in_mail(person: User, replacement: str, teammates: list[str]) -> None:
+    """Replace the address in waiting mail. The name, which may be any word, only in mail to acquaintances."""
+    for job in Job.objects.filter(kind="mail"):
+        body = mentions.replaced(job.arguments["body"], person.email, replacement)
+        if person.name and job.arguments["address"] in teammates:
+            body = mentions.replaced(body, person.name, replacement)
+        if body != job.arguments["body"]:
+            Job.objects.filter(pk=job.pk).update(arguments=job.arguments | {"body": body})

@@ -13,24 +13,17 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings as site_settings
-from django.utils import timezone
 
-from posiboard.competitions.models import Phase, Team
-from posiboard.competitions.services.records import lock
+from posiboard.competitions.models import Phase
 from posiboard.core.leftovers import scratch_folder
-from posiboard.core.models import Lane
-from posiboard.core.queue import Attempt, job
-from posiboard.core.refusals import UnavailableError
 from posiboard.core.streaming import chunks
 from posiboard.datasets.downloads import logfile_download, map_downloads, template_downloads, truth_files
 from posiboard.datasets.models import Logfile
-from posiboard.datasets.selectors import logfiles_of, public_site, published_logfiles, role_of
+from posiboard.datasets.selectors import logfiles_of, published_logfiles, role_of
 from posiboard.submissions import baseline_process
 from posiboard.submissions.models import BaselineRun
-from posiboard.submissions.services import submitting
-from posiboard_baselines.registry import method_named
 from posiboard_scoring.errors import InputError
-from posiboard_scoring.submission.reading import Upload, read_submission
+from posiboard_scoring.submission.reading import Upload
 
 _SECONDS_BETWEEN_UPDATES = 1.0
 #: All that a baseline sees of the worker's environment, which holds the keys to the ground truth.
@@ -42,44 +35,7 @@ def team_name(method: str) -> str:
     return f"Baseline: {method}"
 
 
-# Its process stops itself at the limit. The job has time beside that to copy the files.
-@job("baseline", Lane.BULK, site_settings.BASELINE_SECONDS + site_settings.JOB_SECONDS[Lane.BULK])
-def run_baseline(attempt: Attempt, run_id: int, settings: dict[str, Any]) -> None:
-    row = BaselineRun.objects.filter(pk=run_id)
-    run = row.select_related("phase__competition").first()
-    if run is None:
-        return
-    phase = run.phase
-    row.update(status=BaselineRun.Status.RUNNING, detail="Copying the published files")
-    try:
-        file = _estimates(run, settings, lambda message: bool(row.update(detail=message)))
-        checked = read_submission(
-            [file], public_site(phase), phase.competition.rules, limit=site_settings.SUBMISSION_LIMIT
-        )
-    except UnavailableError:
-        raise
-    except InputError as error:
-        with attempt.finishing():
-            row.update(status=BaselineRun.Status.FAILED, detail=str(error))
-        return
-    with attempt.finishing():
-        lock(phase.competition)
-        if row.update(status=BaselineRun.Status.DONE, detail=""):
-            submitting.record(_team_of(run), phase, file, checked, timezone.now())
-
-
-@run_baseline.on_give_up
-def _give_up(run_id: int, settings: dict[str, Any]) -> None:
-    cause = "The worker failed on it three times. The site's log says more."
-    BaselineRun.objects.filter(pk=run_id).update(status=BaselineRun.Status.FAILED, detail=cause)
-
-
-def _team_of(run: BaselineRun) -> Team:
-    defaults = {"status": Team.Status.BASELINE, "description": method_named(run.method).description}
-    return run.phase.competition.teams.get_or_create(name=team_name(run.method), defaults=defaults)[0]
-
-
-def _estimates(run: BaselineRun, settings: dict[str, Any], report: Callable[[str], bool]) -> Upload:
+def estimates_file(run: BaselineRun, settings: dict[str, Any], report: Callable[[str], bool]) -> Upload:
     """`report` stores a line of progress, and returns whether the run is still wanted."""
     settings = {**settings, "causal": run.phase.takes == Phase.Takes.ONLINE_TRIALS}
     rules = run.phase.competition.rules.to_json()

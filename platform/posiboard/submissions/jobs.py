@@ -1,6 +1,6 @@
-"""The jobs of submissions. Their work is in other modules, to avoid an import cycle with `submitting`."""
+"""The jobs of submissions. They write, so they are among its services."""
 
-from posiboard.submissions.baseline_runs import run_baseline
-from posiboard.submissions.scoring import score, score_batch
+from posiboard.submissions.services.baselines import run_baseline
+from posiboard.submissions.services.scoring import score, score_batch
 
 __all__ = ["run_baseline", "score", "score_batch"]

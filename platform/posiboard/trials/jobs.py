@@ -10,7 +10,7 @@ from posiboard.core.queue import Attempt, job, log_failure, on_sweep
 from posiboard.datasets.models import Logfile
 from posiboard.trials.models import Stream, Trial
 from posiboard.trials.services.running import end_if_abandoned
-from posiboard.trials.streams import prepared_stream, stream_of
+from posiboard.trials.services.streaming import prepared_stream, stream_of
 
 
 @job("prepare stream", Lane.BULK)

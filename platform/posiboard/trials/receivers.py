@@ -17,8 +17,10 @@ from posiboard.datasets.formats import format_of
 from posiboard.datasets.models import Logfile
 from posiboard.submissions import tries
 from posiboard.submissions.models import Submission
-from posiboard.trials.models import InitialPosition, Stream, Trial, new_name
+from posiboard.trials.models import Stream
 from posiboard.trials.selectors import running_scoring_trials
+from posiboard.trials.services.issuing import withdraw_names
+from posiboard.trials.services.organizing import forget_initial_positions
 
 
 @hooks.allows_trials.implement
@@ -53,16 +55,7 @@ def keep_truth_while_a_final_runs(competition: Competition, **_: Any) -> None:
 
 @receiver(member_left)
 def withdraw_names_known_to_a_leaver(team: Team, stays_bound: bool, is_removed: bool, **_: Any) -> None:
-    """Withdraw or rename the trials whose names a leaver knows, since a name is a trial's only credential."""
-    if is_removed:
-        team.trials.filter(started=None).delete()
-        # A new name would cut off the team's own client in the middle of a try.
-        running = running_scoring_trials(team.competition)
-        for pk in team.trials.exclude(pk__in=running).values_list("pk", flat=True):
-            Trial.objects.filter(pk=pk).update(name=new_name())
-    elif not stays_bound:
-        # They can join another team, and must not preview a walk on this team's try.
-        team.trials.filter(started=None).exclude(phase__kind=Phase.Kind.VALIDATION).delete()
+    withdraw_names(team, stays_bound=stays_bound, is_removed=is_removed)
 
 
 @receiver(post_delete, sender=Stream)
@@ -78,4 +71,4 @@ def count_unfinished_trials(logfile: Logfile) -> int:
 
 @receiver(data_hooks.logfiles_replaced)
 def forget_where_the_old_walks_began(other_walks: list[Logfile], **_: Any) -> None:
-    InitialPosition.objects.filter(logfile__in=other_walks).delete()
+    forget_initial_positions(other_walks)

@@ -4,34 +4,25 @@ A stream is one stored file of segments. Each holds its lines' timestamps, where
 lines. A call reads the segment that it needs, and each process keeps the most recent ones.
 """
 
-import hashlib
-import tempfile
-import threading
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import IO, BinaryIO, NamedTuple, cast
+from typing import IO, NamedTuple
 from uuid import UUID
 
 import numpy as np
 
-from posiboard.core.refusals import ConflictError
-from posiboard.core.storage import delete_stored, open_stored, read_stored_range, store
-from posiboard.datasets.formats import format_of
-from posiboard.datasets.models import Logfile
+from posiboard.core.storage import read_stored_range
 from posiboard.trials.models import Stream
 from posiboard_scoring.formats.base import TimedLines
-from posiboard_scoring.formats.time_order import in_time_order
 
 SEGMENT_BYTES = 1 << 17
 KEPT_SEGMENTS = 256
 _SEGMENTS_A_READ = 16
 _TIME, _END = np.dtype("<f8"), np.dtype("<u4")
 _BYTES_A_LINE = _TIME.itemsize + _END.itemsize
-#: First calls that find no stream wait for one to be made, and do not each make their own.
-_preparing = threading.Lock()
 
 
 class _Segment(NamedTuple):
@@ -80,31 +71,7 @@ def lines_between(stream_id: UUID, start: float, end: float) -> DataWindow:
     return DataWindow(key, _cut(key, segments[low], start, end), segments[low + 1 : high], tail)
 
 
-def stream_of(logfile: Logfile) -> tuple[Stream, bool]:
-    """The stream of the logfile's current public copy, prepared or not, and whether its row is new."""
-    variant = hashlib.sha256(repr((format_of(logfile.competition), logfile.span)).encode()).hexdigest()
-    return Stream.objects.get_or_create(logfile=logfile, source=logfile.sha256, variant=variant)
-
-
-def prepared_stream(logfile: Logfile) -> Stream:
-    """The logfile's stream, prepared here unless a worker has done so."""
-    stream, _ = stream_of(logfile)
-    if not stream.key:
-        with _preparing:
-            if unprepared := Stream.objects.filter(pk=stream.pk, key=""):
-                with open_stored(logfile.public_key) as source, tempfile.TemporaryFile() as target:
-                    blocks = format_of(logfile.competition).stream(cast(BinaryIO, source), logfile.span)
-                    segments, last = _write_segments(in_time_order(blocks), target)
-                    if not segments:
-                        raise ConflictError(f"{logfile} has no line with a time, so it cannot be streamed.")
-                    key = store("streams", target)
-                if not unprepared.update(key=key, segments=segments, last=last):
-                    delete_stored(key)
-        stream.refresh_from_db()
-    return stream
-
-
-def _write_segments(
+def write_segments(
     blocks: Iterable[TimedLines], target: IO[bytes]
 ) -> tuple[list[tuple[float, int, int]], float]:
     """The index of the segments, and the last timestamp."""

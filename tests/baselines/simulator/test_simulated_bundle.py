@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from posiboard.bundles.importing import bundle_at, import_bundle
+from posiboard.bundles.services.importing import bundle_at, import_bundle
 from posiboard.cli.main import main
 from posiboard.competitions.models import Competition
 from posiboard_baselines.simulator.bundle import Scenario, simulate_bundle

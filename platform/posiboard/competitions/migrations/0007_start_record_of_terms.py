@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import migrations
 
-from posiboard.competitions.terms_record import start_record
+from posiboard.competitions.services.terms_record import start_record
 
 
 def start_records(apps: Any, schema_editor: Any) -> None:

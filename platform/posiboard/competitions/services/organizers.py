@@ -7,8 +7,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from posiboard.accounts.first_organizer import create_operator
 from posiboard.accounts.models import Token, User
+from posiboard.accounts.services import create_operator
 from posiboard.competitions.access import is_organizer
 from posiboard.competitions.events import organizes_event
 from posiboard.competitions.models import Competition, Event, OrganizerInvitation

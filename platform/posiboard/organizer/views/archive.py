@@ -5,9 +5,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.http import require_safe
 
 from posiboard.accounts.views import person
-from posiboard.bundles import services
 from posiboard.bundles.archive.metadata import LONGEST_AUTHOR, MOST_AUTHORS, licence_id
 from posiboard.bundles.archive.writing import obstacle_to_archive
+from posiboard.bundles.services import exports
 from posiboard.competitions.models import Competition
 from posiboard.core.forms import TextForm
 from posiboard.core.streaming import Stored, file_response
@@ -24,9 +24,9 @@ class AuthorsForm(TextForm, forms.Form):
 
 @organizing
 def page(request: HttpRequest, competition: Competition) -> HttpResponse:
-    archive = services.latest_export(competition, is_archive=True)
+    archive = exports.latest_export(competition, is_archive=True)
     form = AuthorsForm(posted(request), initial={"authors": archive.authors if archive else ""})
-    if run_if_valid(form, lambda data: services.request_archive(competition, person(request), **data)):
+    if run_if_valid(form, lambda data: exports.request_archive(competition, person(request), **data)):
         return redirect_to(request, competition, "archive")
     obstacle, licence = obstacle_to_archive(competition), licence_id(competition.licence)
     return show(
@@ -37,7 +37,7 @@ def page(request: HttpRequest, competition: Competition) -> HttpResponse:
 @organizing
 @require_safe
 def download(request: HttpRequest, competition: Competition) -> HttpResponseBase:
-    archive = services.latest_export(competition, is_archive=True)
+    archive = exports.latest_export(competition, is_archive=True)
     if archive is None or not archive.key:
         return redirect_to(request, competition, "archive")
     name = f"{competition.slug}-archive.zip"

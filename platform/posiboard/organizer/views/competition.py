@@ -14,7 +14,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
 from posiboard.accounts.views import person
-from posiboard.bundles.importing import import_bundle, passed_over
+from posiboard.bundles.services.importing import import_bundle, passed_over
 from posiboard.competitions.models import Announcement, Competition, Team
 from posiboard.competitions.services import setup
 from posiboard.competitions.services.records import lock

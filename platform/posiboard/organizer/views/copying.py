@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from posiboard.accounts.views import person
-from posiboard.bundles.copying import copy_competition, in_year
+from posiboard.bundles.services.copying import copy_competition, in_year
 from posiboard.core.forms import refusals_on
 from posiboard.organizer.forms.events import CopyForm
 from posiboard.organizer.views.common import posted, redirect_to

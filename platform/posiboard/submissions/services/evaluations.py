@@ -2,9 +2,9 @@
 
 from posiboard.competitions.models import Competition, Phase, Team
 from posiboard.datasets.selectors import logfiles_of, truth_of
-from posiboard.submissions import scoring
 from posiboard.submissions.models import Evaluation, Revision, Submission
 from posiboard.submissions.packing import pack_tracks, unpack_tracks
+from posiboard.submissions.services import scoring
 
 
 def queue_scoring(submission: Submission) -> None:

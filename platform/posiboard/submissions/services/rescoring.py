@@ -9,8 +9,8 @@ from posiboard.competitions.hooks import clear_for_teams
 from posiboard.competitions.models import Phase
 from posiboard.competitions.services.records import audit, lock
 from posiboard.core.models import Job
-from posiboard.submissions import scoring
 from posiboard.submissions.models import Evaluation, Submission
+from posiboard.submissions.services import scoring
 from posiboard.submissions.services.evaluations import changes, present_revision, revise
 
 

@@ -11,7 +11,7 @@ from posiboard.competitions.wording import in_utc
 from posiboard.core.refusals import ConflictError
 from posiboard.messaging.services import tell_team
 from posiboard.submissions.models import Evaluation, Submission
-from posiboard.submissions.scoring import show_newest_complete_revision
+from posiboard.submissions.services.scoring import show_newest_complete_revision
 from posiboard.submissions.tries import may_give_back
 
 

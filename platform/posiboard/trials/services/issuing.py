@@ -13,8 +13,8 @@ from posiboard.datasets.selectors import logfiles_of
 from posiboard.submissions.services.submitting import require_entry
 from posiboard.submissions.tries import require_tries, tries_of
 from posiboard.trials.jobs import order_stream
-from posiboard.trials.models import Trial
-from posiboard.trials.selectors import modes_of, streamed_logfiles, trials_of
+from posiboard.trials.models import Trial, new_name
+from posiboard.trials.selectors import modes_of, running_scoring_trials, streamed_logfiles, trials_of
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.reading.findings import listed, quoted
 
@@ -52,3 +52,16 @@ def issue_trial(
     require_tries(tries_of(team, phase, [logfile_name]))
     order_stream(logfiles[logfile_name])
     return Trial.objects.create(team=team, phase=phase, **wanted)
+
+
+def withdraw_names(team: Team, *, stays_bound: bool, is_removed: bool) -> None:
+    """Withdraw or rename the trials whose names a leaver knows, since a name is a trial's only credential."""
+    if is_removed:
+        team.trials.filter(started=None).delete()
+        # A new name would cut off the team's own client in the middle of a try.
+        running = running_scoring_trials(team.competition)
+        for pk in team.trials.exclude(pk__in=running).values_list("pk", flat=True):
+            Trial.objects.filter(pk=pk).update(name=new_name())
+    elif not stays_bound:
+        # They can join another team, and must not preview a walk on this team's try.
+        team.trials.filter(started=None).exclude(phase__kind=Phase.Kind.VALIDATION).delete()

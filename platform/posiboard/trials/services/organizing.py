@@ -71,3 +71,7 @@ def reset_trial(trial: Trial, actor: User | None, reason: str) -> None:
         f"Their reason: {reason}",
     )
     rewind(trial, log.note(timezone.now(), "An organizer reset the trial."))
+
+
+def forget_initial_positions(logfiles: list[Logfile]) -> None:
+    InitialPosition.objects.filter(logfile__in=logfiles).delete()

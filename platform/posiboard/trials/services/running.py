@@ -28,8 +28,9 @@ from posiboard.trials.models import Call, OvertakenError, Trial
 from posiboard.trials.protocol import Outcome, Run, Status
 from posiboard.trials.selectors import running_scoring_trials, terms_of, trials_of
 from posiboard.trials.services import outages
+from posiboard.trials.services.streaming import prepared_stream
 from posiboard.trials.services.submitting import end_trial
-from posiboard.trials.streams import DataWindow, lines_between, prepared_stream
+from posiboard.trials.streams import DataWindow, lines_between
 
 #: What a command makes of a run, at a wall clock.
 Rule = Callable[[Run, float], Outcome]

@@ -13,11 +13,11 @@ from posiboard.competitions.services.teams import mail_team
 from posiboard.core.jobs import mail_later
 from posiboard.core.models import Lane
 from posiboard.core.queue import Attempt, job
-from posiboard.submissions.counting import mark_outdone_tries
 from posiboard.submissions.models import Evaluation, Revision, Submission
 from posiboard.submissions.packing import pack_errors
 from posiboard.submissions.rank_changes import announce_rescoring
 from posiboard.submissions.results import estimates_of, rules_and_truth
+from posiboard.submissions.services.counting import mark_outdone_tries
 from posiboard_scoring.scoring.evaluation import evaluate_pooled
 from posiboard_scoring.scoring.ranking import score_of
 

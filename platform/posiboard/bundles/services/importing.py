@@ -11,9 +11,10 @@ from django.conf import settings
 from django.db import transaction
 
 from posiboard.accounts.models import User
-from posiboard.bundles import file_settings, manifest, restoring
+from posiboard.bundles import file_settings, manifest
 from posiboard.bundles.history import FOLDER, INDEX, reporting_damage
 from posiboard.bundles.layout import TRANSMITTERS
+from posiboard.bundles.services import restoring
 from posiboard.competitions.models import Competition
 from posiboard.competitions.services import setup
 from posiboard.core.refusals import UnavailableError
@@ -111,7 +112,8 @@ def import_bundle(
                 _require_truth(competition)
                 raise_if_any(each.problem for each in conflicts(competition) if each.is_leak)
             _enter_event(competition, actor, described)
-            file_settings.apply_tables(competition, described.files)
+            for rows, values in file_settings.changes_in(competition, described.files):
+                rows.update(**values)
             if publish:
                 publishing.publish(competition, actor, new_files=not (past and past.was_published))
     return competition

@@ -16,14 +16,14 @@ from posiboard.bundles.tables import COMPETITION, PHASE, ExportedTable, Record
 from posiboard.competitions.models import Competition, Phase
 from posiboard.competitions.services.records import change
 from posiboard.competitions.services.terms import note_change_of_terms
-from posiboard.competitions.terms_record import start_record
+from posiboard.competitions.services.terms_record import start_record
 from posiboard.core.models import Lane
 from posiboard.datasets import jobs
 from posiboard.datasets.files import Incoming
 from posiboard.datasets.models import Logfile
 from posiboard.datasets.services.pseudonymising import renew_outdated_copies
-from posiboard.submissions import scoring
 from posiboard.submissions.models import Evaluation, Submission
+from posiboard.submissions.services import scoring
 from posiboard.surveying.jobs import read_walk
 from posiboard.surveying.models import Walk
 from posiboard_scoring.errors import InputError

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from posiboard.accounts.models import User
 from posiboard.bundles import manifest
-from posiboard.bundles.importing import create_described
+from posiboard.bundles.services.importing import create_described
 from posiboard.competitions.access import is_organizer
 from posiboard.competitions.events import organizes_event
 from posiboard.competitions.models import Competition, Event

@@ -1,0 +1,1 @@
+"""Imports, copies and exports of a competition."""
