@@ -100,10 +100,15 @@ class Track:
         return len(self.time)
 
     def __getitem__(self, rows: slice | Integers | Flags) -> Self:
-        arrays: dict[str, Any] = {
-            name: values[rows] for name, values in vars(self).items() if isinstance(values, np.ndarray)
-        }
-        return type(self)(**vars(self) | arrays)
+        return type(self)(
+            time=self.time[rows],
+            x=self.x[rows],
+            y=self.y[rows],
+            coordinates=self.coordinates,
+            floor=self.floor[rows],
+            has_floors=self.has_floors,
+            building=None if self.building is None else self.building[rows],
+        )
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """The arrays that it has, under the names of its coordinates, as `pandas.DataFrame` takes them."""

@@ -62,9 +62,12 @@ def _through(landmarks):
     )
 
 
-def credentials(slug):
-    """A team member's token and session."""
-    user = _final(slug).competition.teams.first().memberships.get().user
+def credentials(slug, role="team"):
+    """The token and the session of a team's member, or of an organizer."""
+    competition = _final(slug).competition
+    user = (
+        competition.teams.first().memberships.get().user if role == "team" else competition.organizers.first()
+    )
     (client := Client()).force_login(user)
     print(json.dumps([issue_token(user, "benchmark"), client.session.session_key]))
 

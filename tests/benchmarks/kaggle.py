@@ -1,8 +1,9 @@
-"""The shape of the largest competition so far, on the embedded site. It needs 10 GB of disk.
+"""The shape of the largest competition so far, on the embedded site. Its rescoring needs 10 GB of disk.
 
 With BENCH_KEEP naming a folder, the site is built there once, and each run works on a copy.
 """
 
+import json
 import os
 import shutil
 import statistics
@@ -36,7 +37,7 @@ def run(stage):
         yield from page_figures(site, "kaggle", "Kaggle's size")
         with site.serving() as server:
             eventually(lambda: len(query(site, "SELECT 1 FROM core_heartbeat")) == 3)
-            yield _upload(site)
+            yield from _uploads(site)
             yield from _memory(server, "after the uploads")
             yield from _rescoring(site, server)
             yield from _memory(server, "after the rescoring")
@@ -49,20 +50,28 @@ def _build(site):
     return Figure("Build the site, processor time", sum(os.times()[2:4]) - sum(before[2:4]), "s")
 
 
-def _upload(site):
+def _uploads(site):
+    """With so many tries the public sees scores alone. An organizer's board has every logfile."""
+    _, session = json.loads(inside(site, "credentials", "kaggle", "organizer"))
+    yield from _upload(site, "public", {}, (1.8, 1.6, 1.4))
+    yield from _upload(site, "full", {"sessionid": session}, (1.2, 1.0, 0.8))
+
+
+def _upload(site, board, cookies, errors):
     """Each new team is the best so far, so it is on the board's first page."""
-    names = [f"Newcomer {number}" for number in range(3)]
-    files = [inside(site, "submission", "kaggle", metres).encode() for metres in (1.5, 1, 0.5)]
+    names = [f"Newcomer at {metres} m" for metres in errors]
+    files = [inside(site, "submission", "kaggle", metres).encode() for metres in errors]
 
     def send_and_watch(name, token, data):
-        send_file(client, "kaggle", token, data)
-        eventually(lambda: name in client.get(_BOARD).text)
+        send_file(sender, "kaggle", token, data)
+        eventually(lambda: name in reader.get(_BOARD).text)
 
-    with site.client() as client:
-        client.get(_BOARD)
+    with site.client() as sender, site.client() as reader:
+        reader.cookies = cookies
+        yield Figure(f"The {board} board's page", len(reader.get(_BOARD).content) / 1e3, "kB")
         sendings = zip(names, add_teams(site, "kaggle", names), files, strict=True)
         median = statistics.median(seconds(partial(send_and_watch, *each)) for each in sendings)
-    return Figure("Upload to visible on the board, median of 3", median, "s")
+    yield Figure(f"Upload to visible on the {board} board, median of 3", median, "s")
 
 
 def _rescoring(site, server):

@@ -86,7 +86,7 @@ def test_a_corrected_landmark_reaches_the_board_when_it_is_rescored(desk):
 
     desk.post("landmark", landmark.pk, correct="yes", floor=2, reason="Mistyped.", **fields)
     assert desk.last_act == "Corrected the landmark at 3 s of logfile01.txt: floor from 1 to 2. Mistyped."
-    for route in ("checklist", "phases", "settings", "labels", "results", "export", "archive"):
+    for route in ("checklist", "teams", "results"):
         assert "until you rescore" in desk.read(route)
     assert "until you rescore" in desk.read("logfile", landmark.logfile_id)
 

@@ -83,25 +83,23 @@ def landmarks_by_logfile(
     logfiles: QuerySet[Logfile], *, with_excluded: bool = False, but_for: Q | None = None
 ) -> dict[int, Track]:
     """The landmarks that count, by the primary key of their logfile."""
-    landmarks = (
-        Landmark.objects.filter(logfile__in=logfiles)
-        .exclude(but_for or Q())
-        .order_by("logfile_id", "time", "pk")
-    )
+    landmarks = Landmark.objects.filter(logfile__in=logfiles).exclude(but_for or Q())
     counted = landmarks if with_excluded else landmarks.filter(excluded="")
-    rows = list(counted.values_list("logfile_id", *LANDMARK_FIELDS))
+    # The index gives this order, and NumPy sorts by time faster than the database.
+    rows = list(counted.order_by("logfile_id", "pk").values_list("logfile_id", *LANDMARK_FIELDS))
     if not rows:
         return {}
     first = Logfile.objects.select_related("competition").defer("fingerprint").get(pk=rows[0][0])
     coordinates = first.competition.rules.coordinates
-    owners, time, x, y, floor, building = zip(*rows, strict=True)
+    owners, time, x, y, floor, building = ([row[place] for row in rows] for place in range(len(rows[0])))
     if any(0 < column.count(None) < len(rows) for column in (floor, building)):
         groups = groupby(rows, itemgetter(0))
         return {logfile: track_of((row[1:] for row in group), coordinates) for logfile, group in groups}
     # All have the same columns, so one track is cut up. Numbering its rows keeps them in this order.
     floors, buildings = (None if column[0] is None else column for column in (floor, building))
     whole = Track.of_xy(np.arange(len(rows)), x, y, floors, buildings, coordinates)
-    whole, counts = replace(whole, time=np.array(time, dtype=np.float64)), Counter(owners)
+    times, counts = np.array(time, dtype=np.float64), Counter(owners)
+    whole = replace(whole, time=times)[np.lexsort((times, owners))]
     ends = accumulate(counts.values())
     return {pk: whole[end - count : end] for (pk, count), end in zip(counts.items(), ends, strict=True)}
 

@@ -76,7 +76,8 @@ def template(site: PublicSite, rules: Rules) -> bytes:
     lines = [",".join(HEADINGS[column] for column in ("logfile", rules.matching.key, *blank))]
     for name in site.spans:
         times = list(_written_keys(rules.matching.asked(name, site), rules.matching.key)) or [""]
-        lines += (f"{_written_name(name)},{time}{',' * len(blank)}" for time in times)
+        start, end = _written_name(name), "," * len(blank)
+        lines += [f"{start},{time}{end}" for time in times]
     return "\n".join([*lines, ""]).encode()
 
 
@@ -84,7 +85,7 @@ def _written_keys(times: Floats, key: str) -> Iterable[str]:
     """Times as text, with milliseconds as in a logfile, and further digits only where they are needed."""
     if key != "time":
         return (f"{number:.15g}" for number in times.tolist())
-    return (f"{time:.3f}" if round(time, 3) == round(time, 9) else repr(time) for time in times.tolist())
+    return (text if float(text := f"{time:.3f}") == round(time, 9) else repr(time) for time in times.tolist())
 
 
 def _written_name(text: str) -> str:

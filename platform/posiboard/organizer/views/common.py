@@ -23,14 +23,6 @@ from posiboard.organizer.uploads import View
 from posiboard.submissions.services.rescoring import needs_rescoring
 from posiboard_scoring.errors import InputError
 
-#: Finding a phase that needs rescoring reads its whole truth. So only the pages tell of it on which
-#: organizers arrive, change the rules or the truth, or take results away.
-_TELL_OF_RESCORING = {
-    *("checklist", "phases"),
-    *("settings", "logfile", "landmark", "labels", "landmark_labels"),
-    *("results", "release", "export", "archive"),
-}
-
 
 def organizing(view: View) -> View:
     """Lets only the competition's organizers through, and hands the view the competition for its slug."""
@@ -51,9 +43,8 @@ def show(
         "tab": "organize",
         "section": section or template,
         "navigation": links_by_group(competition),
+        "outdated": [phase for phase in competition.phases.all() if needs_rescoring(phase)],
     }
-    if template in _TELL_OF_RESCORING:
-        context["outdated"] = [phase for phase in competition.phases.all() if needs_rescoring(phase)]
     return render(request, f"organizer/{template}.html", context)
 
 
