@@ -1,3 +1,4 @@
+import gc
 import io
 import logging
 import os
@@ -19,6 +20,17 @@ _SLOW = re.compile(
     r"|(in_a_browser|real_site|test_screens|test_tutorial|without_posix"
     r"|every_route|every_form|fixed_queries|odd_input|hfts_and_multisensor|paper_methods)\.py$"
 )
+
+
+def pytest_configure():
+    # The tests start hundreds of commands, and each would compile the project anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_collection_finish():
+    # Otherwise every full collection walks through all modules and all tests.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_itemcollected(item):

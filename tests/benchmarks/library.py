@@ -22,15 +22,19 @@ def run(stage):
     walk = (stage.bundle(1, 50).folder / "evaluation" / "logfile01.txt").read_bytes()
     for times in SIZES:
         yield from _logfile((walk + b"\n") * times)
-    yield _unknown_tags(walk)
+    yield from _unknown_tags(walk)
 
 
 def _unknown_tags(walk):
     unknown = re.sub(rb"(?m)^(ACCE|GYRO|MAGN|AHRS);", lambda tag: tag[1][::-1] + b";", walk)
-    ours, known = median_seconds(
-        *(lambda data=data: publish(io.BytesIO(data), io.BytesIO(), name="walk") for data in (unknown, walk))
-    )
-    return Figure("Make the public copy where the inertial tags are unknown", ours, "s", "known", known)
+
+    def publishing(data, tags=()):
+        return lambda: publish(io.BytesIO(data), io.BytesIO(), name="walk", approved_tags=tags)
+
+    works = publishing(walk), publishing(unknown), publishing(unknown, ("ECCA", "ORYG", "NGAM", "SRHA"))
+    known, held_back, approved = median_seconds(*works)
+    yield Figure("Make the public copy where the inertial tags are unknown", held_back, "s", "known", known)
+    yield Figure("The same with all four approved", approved, "s", "known", known)
 
 
 def _scoring(stage, times, size):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, BinaryIO
 
 from posiboard_scoring.formats.base import Format, Logfile, Survey, TimedLines
-from posiboard_scoring.logfile.blocks import Block, not_a_logfile, read_blocks
+from posiboard_scoring.logfile.blocks import Block, DataLines, not_a_logfile, read_blocks
 from posiboard_scoring.logfile.contents import Contents
 from posiboard_scoring.logfile.layouts import DIALECTS
 from posiboard_scoring.logfile.line_numbers import LineNumbers
@@ -70,8 +70,7 @@ class GetSensorData(Format):
     def lines_tagged(self, source: BinaryIO, tag: str) -> Iterator[bytes]:
         start = f"{tag};".encode()
         for block in read_blocks(source, "logfile"):
-            pieces = block.of_kind(PieceKind.UNKNOWN_TAG)
-            yield from (piece.text for _, piece in pieces if piece.text.startswith(start))
+            yield from (text for text in block.unknown_texts if text.startswith(start))
 
     @property
     def can_stream(self) -> bool:
@@ -83,8 +82,10 @@ class GetSensorData(Format):
             others = sorted(
                 [*block.of_kind(PieceKind.UNKNOWN_TAG), *block.variants], key=lambda each: each[0]
             )
-            lines, times = block.readings_with(others)
-            yield times, lines.tolist()
+            lines = block.readings_with(
+                block.unknown_tagged(block.unknown_counts).merged(DataLines.of(others))
+            )
+            yield lines.times, lines.texts.tolist()
 
 
 class _GetSensorDataLogfile(Logfile):

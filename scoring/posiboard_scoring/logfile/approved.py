@@ -1,50 +1,75 @@
 """Checks that lines of approved tags and unknown layouts do not give the landmarks away in another form."""
 
+import math
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import IO
 
 import numpy as np
 
-from posiboard_scoring.logfile.landmarks import has_surveyed_position, positions_in, suspicion
+from posiboard_scoring.arrays import Floats
+from posiboard_scoring.logfile.blocks import DataLines
+from posiboard_scoring.logfile.contents import Contents
+from posiboard_scoring.logfile.landmarks import (
+    SURVEYED_DECIMALS,
+    has_surveyed_position,
+    positions_in,
+    suspicion,
+)
 from posiboard_scoring.logfile.layouts import DIALECTS
-from posiboard_scoring.logfile.lines import Piece, tag_of, time_of
+from posiboard_scoring.logfile.lines import tag_of
 from posiboard_scoring.track import Track
 
 #: About 200 m.
 _MARGIN_DEGREES = 0.002
+_MOST_DEGREES_TO_SPELL_OUT = 0.5
 
 
 class ApprovedLines:
     """Keeps the lines in a file, because the landmarks are known only at the end of the logfile."""
 
     def __init__(self, spool: IO[bytes]) -> None:
-        self._spool = spool
+        self._spool, self._batches = spool, 0
 
-    def add(self, lines: Iterable[tuple[int, Piece]]) -> None:
-        self._spool.writelines(b"%d %b\n" % (line, piece.text) for line, piece in lines)
+    def add(self, lines: DataLines) -> None:
+        if len(lines.numbers):
+            text = np.frombuffer(b"\n".join([*lines.texts.tolist(), b""]), np.uint8)
+            for array in (lines.numbers, lines.times, text):
+                np.save(self._spool, array)
+            self._batches += 1
 
-    def leaks(self, landmarks: Track, gnss_place: tuple[float, float] | None) -> Iterator[tuple[int, str]]:
-        """Line numbers, each with what is wrong there."""
-        site = _LandmarkArea(landmarks, gnss_place)
-        landmark_times = set(np.round(landmarks.time, 3).tolist())
-        lines, at_landmarks, first_lines = Counter[str](), Counter[str](), dict[str, int]()
+    def _suspects(self, pattern: re.Pattern[bytes], times: Floats) -> Iterator[tuple[int, bytes, bool]]:
+        """The lines that match or are at one of the times: their number, their text, and if they are."""
         self._spool.seek(0)
-        for entry in self._spool:
-            number, _, text = entry.partition(b" ")
+        for _ in range(self._batches):
+            numbers, own_times, data = (np.load(self._spool) for _ in range(3))
+            text, starts = data.tobytes(), np.append(0, np.flatnonzero(data == ord("\n")) + 1)
+            is_timely = np.isin(np.round(own_times, 3), times)
+            matching = np.searchsorted(
+                starts, [each.start() for each in pattern.finditer(text)], side="right"
+            )
+            for row in np.union1d(matching - 1, np.flatnonzero(is_timely)).tolist():
+                yield int(numbers[row]), text[starts[row] : starts[row + 1]], is_timely[row]
+
+    def leaks(self, contents: Contents, gnss_place: tuple[float, float] | None) -> Iterator[tuple[int, str]]:
+        """Line numbers, each with what is wrong there."""
+        landmarks = contents.landmarks()
+        site = _LandmarkArea(landmarks, gnss_place)
+        at_landmarks, first_lines = Counter[str](), dict[str, int]()
+        for number, text, is_at_landmark in self._suspects(site.latitudes, np.round(landmarks.time, 3)):
             tag = tag_of(text)
-            lines[tag] += 1
             if tag in DIALECTS:
                 # A GNSS fix is allowed to be near the landmarks.
                 if site.is_named_in(text.split(b";", 5)[-1] if tag == "GNSS" else text):
-                    yield int(number), suspicion(text.rstrip())
+                    yield number, suspicion(text.rstrip())
             elif site.is_named_in(text):
-                yield int(number), f"This {tag} line holds what may be a landmark's position. {_remedy(tag)}"
-            elif round(time_of(text), 3) in landmark_times:
+                yield number, f"This {tag} line holds what may be a landmark's position. {_remedy(tag)}"
+            elif is_at_landmark:
                 at_landmarks[tag] += 1
-                first_lines.setdefault(tag, int(number))
+                first_lines.setdefault(tag, number)
         for tag, count in at_landmarks.items():
-            if count * 2 > lines[tag]:
+            if count * 2 > contents.counts[tag]:
                 yield first_lines[tag], f"The {tag} lines give away the landmarks' times. {_remedy(tag)}"
 
 
@@ -59,6 +84,15 @@ class _LandmarkArea:
         self._bounds = [
             (min(axis) - _MARGIN_DEGREES, max(axis) + _MARGIN_DEGREES) for axis in zip(*places, strict=True)
         ]
+
+    @property
+    def latitudes(self) -> re.Pattern[bytes]:
+        """Text that every line has for which `is_named_in` holds, and that is quick to search for."""
+        low, high = self._bounds[0] if self._bounds else (-90, 90)
+        if high - low > _MOST_DEGREES_TO_SPELL_OUT:
+            return re.compile(rb"[.,]\d{%d}" % (4 if self._bounds else SURVEYED_DECIMALS))
+        hundredths = range(math.floor(low * 100) - 1, math.ceil(high * 100) + 2)
+        return re.compile(b"|".join(b"%d[.,]%02d" % divmod(abs(each), 100) for each in hundredths))
 
     def is_named_in(self, text: bytes) -> bool:
         if not self._bounds:

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -24,6 +24,27 @@ _NOT_A_READING = -1
 #: A carriage return ends a line everywhere but inside a network's name.
 NAME_WITH_CARRIAGE_RETURN = rb"WIFI;[\d.,]++;[\d.,]++;(?:[^\r\n]|\r(?!\w{4};\d+[.,])){0,96}?;" + MAC
 _CARRIAGE_RETURN = re.compile(rb"(%b)|\r" % NAME_WITH_CARRIAGE_RETURN)
+
+
+class DataLines(NamedTuple):
+    """Lines of a logfile, with their numbers in the file and their timestamps."""
+
+    numbers: Integers
+    texts: NDArray[np.object_]
+    times: Floats
+
+    @classmethod
+    def of(cls, pieces: Sequence[tuple[int, Piece]]) -> "DataLines":
+        texts = np.array([piece.text for _, piece in pieces], dtype=object)
+        numbers = np.array([line for line, _ in pieces], dtype=np.int64)
+        return cls(numbers, texts, np.array([time_of(text) for text in texts], dtype=np.float64))
+
+    def merged(self, others: "DataLines") -> "DataLines":
+        """Both in the order of the file. On one line, these come first."""
+        if not len(others.numbers):
+            return self
+        places = np.searchsorted(self.numbers, others.numbers, side="right")
+        return DataLines(*(np.insert(own, places, more) for own, more in zip(self, others, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -77,15 +98,20 @@ class Block:
         )
 
     def of_kind(self, kind: PieceKind) -> list[tuple[int, Piece]]:
-        among = self.others if kind is PieceKind.UNKNOWN_TAG else self.irregular
-        return [(line, piece) for line, piece in among if piece.kind is kind]
+        """Among the irregular lines."""
+        return [(line, piece) for line, piece in self.irregular if piece.kind is kind]
 
-    def readings_with(self, others: Sequence[tuple[int, Piece]]) -> tuple[NDArray[np.object_], Floats]:
-        """The readings and some of the other lines, in the order of the file, with their timestamps."""
-        places = np.searchsorted(self.line_numbers, [line for line, _ in others], side="right")
-        texts = np.array([piece.text for _, piece in others], dtype=object)
-        times = [time_of(text) for text in texts]
-        return np.insert(self.readings, places, texts), np.insert(self.times, places, times)
+    def unknown_tagged(self, tags: Collection[str]) -> DataLines:
+        """The lines that plainly have one of these unknown tags."""
+        parts = [text.split(b";", 2) for text in self.unknown] if tags else []
+        wanted = {tag.encode() for tag in tags}
+        rows = [row for row, fields in enumerate(parts) if fields[0] in wanted]
+        times = b" ".join([parts[row][1] for row in rows]).replace(b",", b".").split()
+        texts = np.array(self.unknown if rows else [], dtype=object)[rows]
+        return DataLines(self.unknown_line_numbers[rows], texts, np.fromiter(map(float, times), np.float64))
+
+    def readings_with(self, others: DataLines) -> DataLines:
+        return DataLines(self.line_numbers, self.readings, self.times).merged(others)
 
     @property
     def variants(self) -> list[tuple[int, Piece]]:
@@ -96,9 +122,8 @@ class Block:
     @property
     def sensor_times(self) -> tuple[Floats, Integers]:
         """The timestamps of the readings and the variants, and their lines in the file."""
-        times = [time_of(piece.text) for _, piece in self.variants]
-        lines = np.array([line for line, _ in self.variants], dtype=np.int64)
-        return np.append(self.times, times), np.append(self.line_numbers, lines)
+        variants = DataLines.of(self.variants)
+        return np.append(self.times, variants.times), np.append(self.line_numbers, variants.numbers)
 
     @cached_property
     def times(self) -> Floats:

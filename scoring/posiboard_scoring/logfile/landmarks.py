@@ -10,7 +10,7 @@ from posiboard_scoring.track import Track
 EXPECTED = "POSI;time;counter;latitude;longitude;floor;building"
 
 #: About a centimetre: what a surveyed position has, and a sensor's value seldom.
-_SURVEYED_DECIMALS = 7
+SURVEYED_DECIMALS = 7
 
 _GAP = rb"[;,:|\s\"']{1,20}+"
 _DEGREES = rb"[-+]?(?<!\d)\d{1,3}[.,]\d{4,20}+"
@@ -121,7 +121,7 @@ def positions_in(text: bytes, decimals: int = 4) -> Iterator[tuple[float, float]
 
 
 def has_surveyed_position(text: bytes) -> bool:
-    return any(max(map(abs, pair)) > 1 for pair in positions_in(text, _SURVEYED_DECIMALS))
+    return any(max(map(abs, pair)) > 1 for pair in positions_in(text, SURVEYED_DECIMALS))
 
 
 def _is_position(first: float, second: float) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 
 from posiboard_scoring.formats.base import Survey
 from posiboard_scoring.logfile.approved import ApprovedLines
-from posiboard_scoring.logfile.blocks import Block, not_a_logfile, read_blocks
+from posiboard_scoring.logfile.blocks import Block, DataLines, not_a_logfile, read_blocks
 from posiboard_scoring.logfile.chunks import spool
 from posiboard_scoring.logfile.contents import Contents
 from posiboard_scoring.logfile.coverage import Coverage
@@ -40,7 +40,7 @@ def publish(source: BinaryIO, target: BinaryIO, *, name: str, approved_tags: Col
     with spool() as body, spool() as approved_spool:
         approved = ApprovedLines(approved_spool)
         _copy_data(surveyor.read(source), body, approved, approved_tags)
-        for line, message in approved.leaks(contents.landmarks(), surveyor.coverage.gnss_place):
+        for line, message in approved.leaks(contents, surveyor.coverage.gnss_place):
             contents.refuse(line, message)
         found = surveyor.survey()
         target.write(contents.header.text)
@@ -58,17 +58,18 @@ def _copy_data(
 ) -> None:
     waiting: list[tuple[int, Piece]] = []
     for block in blocks:
-        extra, waiting = _fit_to_publish(block, waiting, tags)
+        irregular, waiting = _fit_to_publish(block, waiting, tags)
+        extra = block.unknown_tagged(tags).merged(DataLines.of(irregular))
         approved.add(extra)
-        body.write(b"\n".join([*block.readings_with(extra)[0].tolist(), b""]))
-    approved.add(waiting)
+        body.write(b"\n".join([*block.readings_with(extra).texts.tolist(), b""]))
+    approved.add(DataLines.of(waiting))
     body.writelines(piece.text + b"\n" for _, piece in waiting)
 
 
 def _fit_to_publish(
     block: Block, waiting: list[tuple[int, Piece]], tags: Collection[str]
 ) -> tuple[list[tuple[int, Piece]], list[tuple[int, Piece]]]:
-    """The variants and approved lines, and apart from them a last variant that the next block decides on.
+    """The irregular lines to publish, and apart from them a last variant that the next block decides on.
 
     A variant that an unreadable line follows is half a reading, and would show where a landmark was pasted.
     """
@@ -76,20 +77,18 @@ def _fit_to_publish(
         return [], []
     others = [
         each
-        for each in (*waiting, *block.others)
+        for each in (*waiting, *block.irregular)
         if each[1].kind not in (PieceKind.LANDMARK, PieceKind.COMMENT)
     ]
-    readings_before = np.searchsorted(block.line_numbers, [line for line, _ in others], side="right").tolist()
+    plain = np.sort(np.append(block.line_numbers, block.unknown_line_numbers))
+    plain_before = np.searchsorted(plain, [line for line, _ in others], side="right").tolist()
     fit: list[tuple[int, Piece]] = []
     for at, (line, piece) in enumerate(others):
         if piece.kind is PieceKind.VARIANT:
             if at + 1 == len(others):
-                if readings_before[at] == len(block.readings):
+                if plain_before[at] == len(plain):
                     return fit, [(line, piece)]
-            elif (
-                others[at + 1][1].kind is PieceKind.UNREADABLE
-                and readings_before[at] == readings_before[at + 1]
-            ):
+            elif others[at + 1][1].kind is PieceKind.UNREADABLE and plain_before[at] == plain_before[at + 1]:
                 continue
         if piece.kind is PieceKind.VARIANT or (
             piece.kind is PieceKind.UNKNOWN_TAG and tag_of(piece.text) in tags
@@ -114,7 +113,8 @@ class _Surveyor:
             self.coverage.add_readings(*block.sensor_times)
             self.coverage.add_wifi(block.times[np.isin(block.layouts, DIALECTS["WIFI"])])
             self.coverage.add_fixes(block.gnss_fixes())
-            self._recording.add_to_digest(b"\n".join([*block.readings_with(block.variants)[0].tolist(), b""]))
+            readings = block.readings_with(DataLines.of(block.variants)).texts
+            self._recording.add_to_digest(b"\n".join([*readings.tolist(), b""]))
             self._sample(block)
             yield block
         if not self.contents.has_sensors:
