@@ -1,7 +1,6 @@
 """Rows of values along an ordered axis, such as uneven times or steps taken."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from posiboard_scoring.arrays import Floats, Integers
 
@@ -24,8 +23,23 @@ def group_means(group: Integers, values: Floats) -> Floats:
     return np.column_stack([np.bincount(group, column) / np.bincount(group) for column in values.T])
 
 
+def geometric_median(points: Floats, mean_within: float, weights: Floats | float = 1.0) -> Floats:
+    """Over the first axis, by Weiszfeld's method. A mean would fall between the places proposed.
+
+    Points within `mean_within` of each other count about as in a mean.
+    """
+    pull = weights * np.ones_like(points[..., :1])
+    for _ in range(9):
+        centre = (points * pull).sum(axis=0) / pull.sum(axis=0)
+        pull = weights / np.hypot(np.linalg.norm(points - centre, axis=-1, keepdims=True), mean_within)
+    return np.asarray(centre)
+
+
 def smoothed(axis: Floats, values: Floats, width: float) -> Floats:
     """Each row of `values` averaged with its neighbours along `axis`, in a Gaussian window of `width`."""
+    # Imported here so that `knn`, which smooths nothing, starts without SciPy.
+    from scipy.ndimage import gaussian_filter1d
+
     # Nothing reaches across a long gap, so its length need not cost memory.
     gaps = np.minimum(np.diff(axis, prepend=axis[:1]) / width, 5)
     bins = np.rint(np.cumsum(gaps) * _BINS).astype(np.int64)

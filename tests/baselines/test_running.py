@@ -62,6 +62,7 @@ def test_every_listed_method_exists():
         ("posiboard_baselines.registry", "numpy"),
         ("posiboard.cli.baseline", "numpy"),
         ("posiboard_baselines.methods.knn", "sklearn"),
+        ("posiboard_baselines.run, posiboard_baselines.methods.knn", "scipy"),
     ],
 )
 def test_heavy_libraries_are_loaded_only_where_they_are_used(module, heavy):

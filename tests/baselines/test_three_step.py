@@ -1,9 +1,11 @@
 import shutil
+import zipfile
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from posiboard_baselines.compare import Setting, measure
 from posiboard_baselines.run import run_baseline
 from posiboard_baselines.simulator.bundle import Scenario, simulate_bundle
 from posiboard_baselines.three_step.filters import Windows, end_to_end
@@ -11,7 +13,7 @@ from posiboard_baselines.three_step.perceptrons import Perceptrons
 from posiboard_baselines.three_step.trees import Fixes
 from posiboard_scoring.errors import InputError
 from posiboard_scoring.logfile.reader import read_logfile
-from posiboard_scoring.rules import IPIN2016
+from posiboard_scoring.rules import IPIN2015, IPIN2016
 from posiboard_scoring.scoring.evaluation import PointErrors, evaluate
 
 SCENARIO = Scenario(
@@ -107,3 +109,13 @@ def test_one_or_two_short_training_walks_are_enough_to_run(tmp_path, training_wa
 def test_it_reaches_its_score_on_the_museum(museum):
     truth = {path.stem: read_logfile(path).landmarks for path in (museum / "evaluation").iterdir()}
     assert errors_of(run(museum), truth).score(IPIN2016) <= 6.5
+
+
+@pytest.mark.slow
+def test_on_uji_it_is_within_a_fifth_of_knn(reference_data, tmp_path):
+    with zipfile.ZipFile(reference_data / "uji.zip") as archive:
+        archive.extractall(tmp_path)
+    knn, own = (
+        measure(method, Setting("UJI", tmp_path, IPIN2015)).errors for method in ("knn", "three-step")
+    )
+    assert own.score(IPIN2015) < 1.2 * knn.score(IPIN2015)

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-from posiboard_baselines.radio.distances import strengths
+from posiboard_baselines.radio.distances import strengths, unit_vectors
 from posiboard_baselines.radio.scans import Readings
+from posiboard_baselines.series import geometric_median
 from posiboard_scoring.arrays import Floats, Integers
 
 #: Each training scan is learnt up to this many times over, as other phones might have heard it.
@@ -24,7 +26,7 @@ class Fixes:
     """What the trees make of each scan. A level is the index of one floor of one building."""
 
     xy: Floats
-    #: The share of the trees that vote for each level.
+    #: The weighted share of the trees that vote for each level.
     votes: Floats
     #: How many transmitters were heard.
     heard: Integers
@@ -49,19 +51,51 @@ class Trees:
         batches = np.array_split(rows, _BATCHES)
         features = np.concatenate([_features(_as_other_phones_hear(rss[batch], rng)) for batch in batches])
         forest = {"max_features": "sqrt", "random_state": int(rng.integers(2**31))}
-        self._levels = levels
-        self._position = RandomForestRegressor(count, **forest).fit(features, xy[rows])
         leaves = max(_MOST_LEAF_VOTES // levels, 2 * levels)
+        self._levels, measured = levels, rss[np.unique(rows)]
+        self._position = RandomForestRegressor(count, **forest).fit(features, xy[rows])
         self._level = RandomForestClassifier(count, max_leaf_nodes=leaves, **forest).fit(
             features, level[rows]
+        )
+        self._position_leaves, self._level_leaves = (
+            _Leaves(self._position, measured),
+            _Leaves(self._level, measured),
         )
 
     def place(self, rss: Readings) -> Fixes:
         features = _features(rss).astype(np.float32)
         votes = np.zeros((len(rss), self._levels))
-        votes[:, self._level.classes_] = self._level.predict_proba(features)
-        xy = _geometric_median(np.array([tree.predict(features) for tree in self._position.estimators_]))
+        for tree, weight in zip(self._level.estimators_, self._level_leaves.weights(rss), strict=True):
+            votes[:, self._level.classes_] += weight * tree.predict_proba(features)
+        proposed = np.array([tree.predict(features) for tree in self._position.estimators_])
+        xy = geometric_median(proposed, _AGREEMENT, self._position_leaves.weights(rss))
         return Fixes(xy, votes, np.count_nonzero(~np.isnan(rss), axis=1))
+
+
+class _Leaves:
+    """The training scans that reach each leaf of a forest.
+
+    A tree asks about a few transmitters only, so one that has gone sends a scan to a leaf far away. The scans
+    there are then unlike it, which tells that this tree should count for little.
+    """
+
+    def __init__(self, forest: RandomForestClassifier | RandomForestRegressor, rss: Readings) -> None:
+        self._forest, self._vectors = forest, sparse.csr_array(unit_vectors(rss, power=2))
+        leaves, rows = forest.apply(_features(rss)).T, np.arange(len(rss))
+        self._members = [
+            sparse.csr_array((np.ones(len(rss), np.float32), (leaf, rows)), (tree.tree_.node_count, len(rss)))
+            for tree, leaf in zip(forest.estimators_, leaves, strict=True)
+        ]
+
+    def weights(self, rss: Readings) -> Floats:
+        """Each tree's share in the answer for each scan, with the shape (trees, scans, 1)."""
+        vectors, cosines = unit_vectors(rss, power=2), []
+        for members, leaves in zip(self._members, self._forest.apply(_features(rss)).T, strict=True):
+            reached, leaf = np.unique(leaves, return_inverse=True)
+            usual = (members[reached] @ self._vectors).toarray()
+            cosines.append(np.vecdot(usual[leaf], vectors) / (np.linalg.norm(usual, axis=1)[leaf] + 1e-6))
+        weights: Floats = (1.02 - np.array(cosines, dtype=np.float64)[..., None]) ** -2
+        return np.asarray(weights / weights.sum(axis=0))
 
 
 def _as_other_phones_hear(rss: Readings, rng: np.random.Generator) -> Readings:
@@ -77,15 +111,3 @@ def _features(rss: Readings) -> NDArray[np.uint8]:
     strength = np.rint(strengths(rss)).astype(np.uint8)
     below = np.where(strength > 0, strength.max(axis=1, keepdims=True) - strength, np.uint8(255))
     return np.hstack([strength, below])
-
-
-def _geometric_median(points: Floats) -> Floats:
-    """The geometric median over the first axis, by Weiszfeld.
-
-    A mean would fall between the places proposed.
-    """
-    centre = points.mean(axis=0)
-    for _ in range(8):
-        pull = 1 / np.hypot(np.linalg.norm(points - centre, axis=2, keepdims=True), _AGREEMENT)
-        centre = (points * pull).sum(axis=0) / pull.sum(axis=0)
-    return np.asarray(centre)
