@@ -75,3 +75,14 @@ def test_a_walk_is_found_along_the_magnetic_field_and_the_bias_with_it(bias):
         total += field.observe(xy, westward, np.array([-east, -north, up]) + bias, biases)
     assert starts[total.argmax()] == 55
     assert biases[total.argmax(), :3] == pytest.approx(bias, abs=1)
+
+
+def test_a_scan_says_no_more_when_each_access_point_has_ten_addresses():
+    xy, zeros = np.random.default_rng(0).uniform([0, 0], [40, 30], (300, 2)), np.zeros(300, dtype=np.int64)
+
+    def likelihoods(addresses):
+        rss = strengths(xy).repeat(addresses, axis=1)
+        names, places = pd.Index(map(str, range(8 * addresses))), LocalTrack(1.0 * zeros, xy, zeros, zeros)
+        return RadioField(RadioMap("WIFI", names, rss, places, zeros)).expect(xy, 0).log_likelihood(rss[0])
+
+    assert likelihoods(10) == pytest.approx(likelihoods(1), rel=0.02)

@@ -4,13 +4,13 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from posiboard_baselines.local_track import LocalTrack
-from posiboard_baselines.radio.distances import GAINS, majority, nearest_scans, strengths
+from posiboard_baselines.radio.distances import GAINS, distinctness, majority, nearest_scans, strengths
 from posiboard_baselines.radio.ensemble import STRONGEST, hyperbolic, k_filtered
 from posiboard_baselines.radio.neighbours import nearest_surveyed
 from posiboard_baselines.radio.path_loss import PathLoss, Squares
 from posiboard_baselines.radio.radio_map import RadioMap, build_radio_map
 from posiboard_baselines.radio.scans import read_scans
-from posiboard_baselines.series import smoothed
+from posiboard_baselines.series import geometric_median, smoothed
 from posiboard_baselines.task import Recording, TrainingWalk
 from posiboard_scoring.logfile.reader import read_logfile
 
@@ -105,3 +105,14 @@ def test_smoothing_is_a_gaussian_average_that_does_not_reach_across_a_gap():
     values = np.array([[0.0], [1.0], [5.0]])
     share = np.exp(-0.5) / (1 + np.exp(-0.5))
     np.testing.assert_allclose(smoothed(np.array([0, 2, 1e9]), values, 2), [[share], [1 - share], [5]])
+
+
+def test_the_addresses_of_one_access_point_share_one_weight():
+    heard = np.array([[40, 40, 40, 0], [20, 20, 20, 30], [0, 0, 0, 0]], dtype=np.float32)
+    assert distinctness(heard) == pytest.approx([1 / 3, 1 / 3, 1 / 3, 1])
+
+
+def test_the_median_takes_the_likelier_of_two_distant_places():
+    points = np.array([[0.0, 0], [0, 0], [0, 0], [100, 0]])
+    assert geometric_median(points, 1) == pytest.approx([0, 0], abs=1)
+    assert geometric_median(points, 1, np.array([[1], [1], [1], [9.0]])) == pytest.approx([100, 0], abs=1)

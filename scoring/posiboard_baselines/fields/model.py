@@ -1,27 +1,24 @@
 """All that `multisensor` learns from the training walks and the maps."""
 
 import numpy as np
-from sklearn.linear_model import Ridge
 
+from posiboard_baselines.fields.floors import LevelEvidence
 from posiboard_baselines.fields.grid import Grid, Singles
 from posiboard_baselines.fields.site import RADIO_MODELS, Level, SiteFields, grids_around
 from posiboard_baselines.fields.trust import learn_trust
+from posiboard_baselines.motion.levels import Levels, follow_levels, staying_on_floors
 from posiboard_baselines.motion.pressure import storey_height
 from posiboard_baselines.motion.samples import even_clock, unrecorded
 from posiboard_baselines.motion.steps import NO_STEPS, Steps, read_steps
 from posiboard_baselines.motion.survey import TrainingMotion
 from posiboard_baselines.motion.walls import read_plans
-from posiboard_baselines.radio.distances import unit_vectors
-from posiboard_baselines.radio.neighbours import as_evidence
 from posiboard_baselines.radio.radio_map import RadioMap, build_radio_map
 from posiboard_baselines.radio.scans import Readings
 from posiboard_baselines.task import Recording
 from posiboard_scoring.arrays import Floats
 from posiboard_scoring.errors import InputError
 
-#: The penalty of the ridge regression that tells levels apart.
-LEVEL_PENALTY = 0.1
-LEAST_WALKABLE = 0.05
+LEAST_WALKABLE = 0.02
 
 
 class Model:
@@ -30,21 +27,16 @@ class Model:
         radio_maps = [radio_map]
         if radio_map.sensor == "WIFI":
             radio_maps.append(build_radio_map(task.each("Mapping BLE4", task.training), "BLE4", survey.place))
-        self.survey, self.plans, self.storey = survey, read_plans(task), storey_height(task.training)
+        self.survey, self.plans, self._storey = survey, read_plans(task), storey_height(task.training)
         self.site = SiteFields(radio_maps, survey.courses.values(), grids_around(radio_map.places))
         self.trust = learn_trust(self.site, survey, self.plans)
-        self.levels, level = radio_map.places.levels()
-        self._level_votes = Ridge(LEVEL_PENALTY).fit(
-            unit_vectors(radio_map.rss), np.eye(len(self.levels))[level]
-        )
+        self.level_evidence = LevelEvidence(self.site, self.plans)
+        self.levels = self.level_evidence.levels
+        self._staying = staying_on_floors(task.training)
 
-    def level_evidence(self, rss: Readings) -> Floats:
-        """A log-likelihood for each scan and each of `levels`.
-
-        Across an atrium the nearest scans may be on another floor. A regression finds the few transmitters
-        that tell floors apart.
-        """
-        return as_evidence(self._level_votes.predict(unit_vectors(rss)).reshape(len(rss), -1).clip(0, 1))
+    def follow_levels(self, logfile: Recording, times: Floats, evidence: Floats) -> Levels:
+        """`evidence` is the `level_evidence` of scans at these times."""
+        return follow_levels(logfile, times, evidence, self.levels, self._storey, self._staying)
 
     def log_likelihoods(self, sensor: str, rss: Readings, level: Level) -> Singles:
         """For each scan and each point of the building's grid, for one step's worth of walking."""

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from posiboard_baselines.fields.grid import Singles, gather
-from posiboard_baselines.radio.distances import unit_vectors
+from posiboard_baselines.radio.distances import distinctness, strengths, unit_vectors
 from posiboard_baselines.radio.radio_map import RadioMap
 from posiboard_baselines.radio.scans import Readings
 from posiboard_scoring.arrays import Floats
@@ -20,9 +20,11 @@ from posiboard_scoring.arrays import Floats
 SPOT = 2.0
 MOST_SPOTS = 1_000
 #: For kriging: the metres over which scans change, their correlation between floors, and a spot's noise.
-REACH, ACROSS_FLOORS, NOISE = 25.0, 0.3, 0.2
+REACH, ACROSS_FLOORS, NOISE = 25.0, 0.5, 0.2
 #: A training scan counts by this power of its closeness, and for positions about this many metres around it.
 SHARPNESS, SPREAD = 10, 7.0
+#: What a training scan counts for on floors other than its own.
+OTHER_FLOOR = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +33,12 @@ class Interpolated:
 
     vectors: Readings
     weights: Singles
+    distinctness: Readings
 
     def log_likelihoods(self, rss: Readings) -> Singles:
-        """The cosine between each scan and what is expected at each point."""
-        return unit_vectors(rss) @ self.vectors.T @ self.weights
+        """Falls with the angle between each scan and what is expected at each point."""
+        cosines = unit_vectors(rss, weights=self.distinctness) @ self.vectors.T @ self.weights
+        return np.asarray(-np.log(1.01 - np.minimum(cosines, 1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,21 +67,27 @@ class Similarity:
         self._xy, self._floor = self._by_spot @ places.xy, np.rint(self._by_spot @ places.floor)
         self._scans = unit_vectors(radio_map.rss, power=2)
         covariance = self._covariance(self._xy, self._floor) + NOISE * np.eye(len(self._xy), dtype=np.float32)
-        self._solved = np.linalg.inv(covariance) @ (self._by_spot @ unit_vectors(radio_map.rss))
+        self._distinctness = distinctness(self._by_spot @ strengths(radio_map.rss))
+        usual = self._by_spot @ unit_vectors(radio_map.rss, weights=self._distinctness)
+        self._solved = np.linalg.inv(covariance) @ usual
         self._gram = self._solved @ self._solved.T
 
     def interpolated(self, xy: Floats, floor: int) -> Interpolated:
         weights = self._covariance(xy, floor)
         lengths = np.sqrt(np.maximum((weights * (self._gram @ weights)).sum(axis=0), 1e-12))
-        return Interpolated(self._solved, weights / lengths)
+        return Interpolated(self._solved, weights / lengths, self._distinctness)
 
     def neighbours(self, xy: Floats, floor: int) -> Neighbours:
         squares = cdist(self._xy, xy, "sqeuclidean").astype(np.float32) / SPREAD**2
-        return Neighbours(self._scans, self._by_spot, self._on_floor(floor) / np.square(1 + squares))
+        return Neighbours(
+            self._scans, self._by_spot, self._on_floor(floor, OTHER_FLOOR) / np.square(1 + squares)
+        )
 
     def _covariance(self, xy: Floats, floor: Floats | int) -> Singles:
         """The covariances with these points, in a row for each spot."""
-        return np.asarray(self._on_floor(floor) * np.exp(cdist(self._xy, xy).astype(np.float32) / -REACH))
+        return np.asarray(
+            self._on_floor(floor, ACROSS_FLOORS) * np.exp(cdist(self._xy, xy).astype(np.float32) / -REACH)
+        )
 
-    def _on_floor(self, floor: Floats | int) -> Singles:
-        return np.where(self._floor[:, None] == floor, 1, ACROSS_FLOORS).astype(np.float32)
+    def _on_floor(self, floor: Floats | int, elsewhere: float) -> Singles:
+        return np.where(self._floor[:, None] == floor, 1, elsewhere).astype(np.float32)

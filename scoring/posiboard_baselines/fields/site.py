@@ -32,7 +32,7 @@ RADIO_MODELS = ("path loss", "interpolated", "neighbours")
 
 class RadioModel(Protocol):
     def log_likelihoods(self, rss: Readings) -> Singles:
-        """Log-likelihoods, with a row for each scan and a column for each point of the building's grid."""
+        """Log-likelihoods, with a row for each scan and a column for each of the model's points."""
 
 
 def grids_around(places: LocalTrack) -> dict[int, Grid]:
@@ -52,8 +52,11 @@ class SiteFields:
         self.magnetic = lru_cache(maxsize=12)(MagneticSurvey(courses).field)
         # No cache refers back to the site, so its large arrays are freed as soon as it is dropped.
         self.footprints = cache(partial(_footprints, radio_maps, grids))
-        on_level = partial(_on_level, cache(partial(_fit, radio_maps)), grids)
-        self._model = lru_cache(maxsize=3 * len(radio_maps) * len(RADIO_MODELS))(on_level)
+        #: Gives a source's model of a level at some points, or None if the building has no such scans.
+        self.model_at = model_at = partial(_model_at, cache(partial(_fit, radio_maps)))
+        self._model = lru_cache(maxsize=3 * len(radio_maps) * len(RADIO_MODELS))(
+            lambda source, level: model_at(source, level, grids[level[0]].points)
+        )
 
     def log_likelihoods(self, source: Source, rss: Readings, level: Level) -> Singles:
         """Log-likelihoods, with a row for each scan and a column for each grid point.
@@ -90,15 +93,14 @@ def _fit(
     return kind(inside) if len(inside) else None
 
 
-def _on_level(
+def _model_at(
     fit: Callable[[type, str, int], RadioField | Similarity | None],
-    grids: Mapping[int, Grid],
     source: Source,
     level: Level,
+    points: Floats,
 ) -> RadioModel | None:
     (sensor, model), (building, floor) = source, level
     fitted = fit(RadioField if model == "path loss" else Similarity, sensor, building)
-    points = grids[building].points
     if isinstance(fitted, Similarity):
         return (fitted.neighbours if model == "neighbours" else fitted.interpolated)(points, floor)
     return None if fitted is None else fitted.expect(points, floor)

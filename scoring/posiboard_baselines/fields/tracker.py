@@ -8,7 +8,6 @@ from posiboard_baselines.fields.observations import UNSTEPPED, WORST_GNSS, gnss_
 from posiboard_baselines.fields.site import Level
 from posiboard_baselines.fields.walkers import RESCUE_SHARE, Walkers, rescue, take_step
 from posiboard_baselines.local_track import LocalTrack
-from posiboard_baselines.motion.levels import follow_levels
 from posiboard_baselines.motion.particles import ParticleFilter, enough
 from posiboard_baselines.motion.steps import QUICKEST_STEP, SLOWEST_STEP, Steps
 from posiboard_baselines.radio.radio_map import RadioMap
@@ -89,7 +88,7 @@ class Tracker:
             return
         votes = np.vstack([self._votes, np.column_stack([scans.time, model.level_evidence(scans.rss)])])
         self._votes = votes[votes[:, 0] >= min(past.span[0], scans.time[0])]
-        levels = follow_levels(past, self._votes[:, 0], self._votes[:, 1:], model.levels, model.storey)
+        levels = model.follow_levels(past, self._votes[:, 0], self._votes[:, 1:])
         (level,) = levels.at(np.array(past.span[1:]))
         if self._level and level[0] != self._level[0]:
             # Each building has a grid of its own.

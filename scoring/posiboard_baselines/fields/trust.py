@@ -25,7 +25,7 @@ from posiboard_scoring.arrays import Floats
 Trust = Mapping[Source, float]
 
 MAGNETIC: Final = ("MAGN", "field")
-_OF_RADIO = {"path loss": 0.03, "interpolated": 0.5, "neighbours": 0.03}
+_OF_RADIO = {"path loss": 0.03, "interpolated": 0.2, "neighbours": 0.03}
 #: Stands where the training walks say little, and is the unit in which each weight is learned.
 USUAL_TRUST: Final[Trust] = {
     **{(sensor, model): _OF_RADIO[model] for sensor in TRANSMITTER_COLUMNS for model in RADIO_MODELS},
@@ -45,9 +45,8 @@ SCATTERS, PLACES = np.array([1.5, 4.0, 12.0, 40.0]), 120
 IN_WALLS = 12.0
 #: A stretch given less chance than this hardly counts, or a few odd walks would discredit every source.
 HOPELESS = 0.05
-#: The learned weights are multiplied by this. The filter then settles on the likeliest place, where it would
-#: otherwise average distant ones.
-BOLDNESS = 1.6
+#: The learned weights are multiplied by this, since they were learned with a fifth of the walks left out.
+BOLDNESS = 1.25
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,12 +14,12 @@ from posiboard_baselines.motion.particles import Gait, ParticleFilter, Particles
 from posiboard_baselines.motion.steps import Steps
 from posiboard_scoring.arrays import Floats
 
-WALKING = Gait(heading=0.17, stride=0.09)
+WALKING = Gait(heading=0.2, stride=0.09, heading_drift=0.016, jitter=0.1)
 #: Without steps the walker may move this far in any direction each second.
 WANDERING = Gait(jitter=1.0)
 #: In log-likelihood, and not a ban, because real plans lack some doors. A thin wall is paid for once, and a
 #: solid area for every step in it.
-WALL_PENALTY, SOLID_PENALTY = 6.0, 0.6
+WALL_PENALTY, SOLID_PENALTY = 6.0, 1.0
 #: In case the particles are lost: the share that is placed afresh now and then, and its log odds.
 RESCUE_SHARE, RESCUE_ODDS = 0.04, -8.0
 

@@ -13,7 +13,6 @@ from posiboard_baselines.fields.observations import Observations
 from posiboard_baselines.fields.smoother import smoothed_path
 from posiboard_baselines.fields.tracker import Tracker
 from posiboard_baselines.local_track import LocalTrack
-from posiboard_baselines.motion.levels import follow_levels
 from posiboard_baselines.motion.survey import TrainingMotion
 from posiboard_baselines.radio.localising import Locator, first_radio_map, localise_by_radio
 from posiboard_baselines.radio.radio_map import RadioMap
@@ -42,7 +41,7 @@ def learn_causal(task: Task) -> Callable[[], Follower]:
 
 def _locate(model: Model, logfile: Recording, scans: Scans) -> LocalTrack:
     task, steps = model.survey.task, model.steps_of(logfile)
-    levels = follow_levels(logfile, scans.time, model.level_evidence(scans.rss), model.levels, model.storey)
+    levels = model.follow_levels(logfile, scans.time, model.level_evidence(scans.rss))
     path = smoothed_path(Observations.of(logfile, steps, levels, model), task.generator())
     times = task.times(logfile)
     return levels.track(times, steps.along(path, times))

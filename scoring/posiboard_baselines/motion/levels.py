@@ -1,5 +1,7 @@
 """The building and floor throughout a walk, from what each scan suggests and from the barometer."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +10,15 @@ from posiboard_baselines.local_track import LocalTrack
 from posiboard_baselines.motion.pressure import likeliest_floors, read_heights
 from posiboard_baselines.motion.samples import even_clock
 from posiboard_baselines.series import nearest
-from posiboard_baselines.task import Recording
+from posiboard_baselines.task import Recording, TrainingWalk
 from posiboard_scoring.arrays import Floats, Integers
 
 #: In log-likelihood, the most that one scan can say.
 MOST_EVIDENCE = 2.0
 #: What each scan says against an unsurveyed floor: between surveyed ones, and beyond them, where none may be.
 BETWEEN, BEYOND = 0.2, 0.6
+#: The share of walks that change floor, for which the usual evidence is meant.
+USUALLY_CHANGING = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +37,24 @@ class Levels:
         return LocalTrack(times, xy, self.floor[rows], self.building[rows])
 
 
+def staying_on_floors(training: Sequence[TrainingWalk]) -> float:
+    """How many times the usual evidence a change of floor takes: more, the rarer it is in these walks."""
+    changing = sum(np.ptp(walk.landmarks.floor) > 0 for walk in training)
+    return max(math.log((changing + 0.5) / (len(training) + 1), USUALLY_CHANGING), 1.0)
+
+
 def follow_levels(
-    logfile: Recording, times: Floats, evidence: Floats, surveyed: Integers, storey: float
+    logfile: Recording,
+    times: Floats,
+    evidence: Floats,
+    surveyed: Integers,
+    storey: float,
+    staying: float = 1.0,
 ) -> Levels:
     """`evidence` has log-likelihoods: a row for each time, a column for each surveyed (building, floor).
 
-    The building is settled first, then the floors within each stay.
+    The building is settled first, then the floors within each stay. Without a barometer, a change of floor
+    takes `staying` times the usual evidence.
     """
     clock = even_clock(logfile, 1)
     each_second = np.zeros((len(clock), len(surveyed)))
@@ -54,7 +70,9 @@ def follow_levels(
     for stay in np.split(np.arange(len(clock)), np.flatnonzero(np.diff(building)) + 1):
         columns = np.flatnonzero(surveyed[:, 0] == building[stay[0]])
         floors, of_floors = _with_unsurveyed(surveyed[columns, 1], each_second[stay][:, columns], scans[stay])
-        stay_heights = None if heights is None else heights[stay]
+        stay_heights, of_floors = (
+            (None, of_floors / staying) if heights is None else (heights[stay], of_floors)
+        )
         floor[stay] = floors[likeliest_floors(of_floors, stay_heights, np.multiply(floors, storey))]
     return Levels(clock, building, floor)
 

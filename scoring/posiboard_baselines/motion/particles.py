@@ -5,7 +5,7 @@ of its own, weighs them by what was measured, and calls `record`. Then `backtrac
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
@@ -82,13 +82,22 @@ State = TypeVar("State", bound=Particles)
 
 
 class ParticleFilter(Generic[State]):
-    """`memory` is how many records back the path may still change, which bounds the memory of a long walk."""
+    """`memory` is how many records back the path may still change, which bounds the memory of a long walk.
 
-    def __init__(self, particles: State, rng: np.random.Generator, memory: int = 300) -> None:
+    `summary` makes a record's entry in the path from its weights and positions. By default it is their mean.
+    """
+
+    def __init__(
+        self,
+        particles: State,
+        rng: np.random.Generator,
+        memory: int = 300,
+        summary: Callable[[Floats, NDArray[np.float32]], Floats] = np.matmul,
+    ) -> None:
         self.particles = particles
         self.log_weight = np.zeros(len(particles))
         self.rng = rng
-        self._memory = memory
+        self._memory, self._summary = memory, summary
         self._settled: list[Floats] = []
         #: The row in the last record from which each particle descends.
         self._parents = np.arange(len(particles))
@@ -150,16 +159,16 @@ class ParticleFilter(Generic[State]):
             self.log_weight = np.zeros(len(rows))
 
     def backtrack(self) -> Floats:
-        """A position for each record: the mean of the ancestors of the particles that are alive now."""
+        """For each record, the summary of the ancestors of the particles that are alive now."""
         return np.array([*self._settled, *self._recent_path()])
 
     def _recent_path(self) -> Floats:
         weights = np.bincount(self._parents, self.weights, minlength=len(self._parents))
-        path = np.empty((len(self._history), self.particles.xy.shape[1]))
-        for back, (positions, parents) in enumerate(reversed(self._history)):
-            path[back] = weights @ positions
+        path = []
+        for positions, parents in reversed(self._history):
+            path.append(self._summary(weights.astype(np.float64, copy=False), positions))
             weights = np.bincount(parents, weights, minlength=len(weights))
-        return path[::-1]
+        return np.array(path[::-1])
 
 
 def draw(weights: Floats, count: int, rng: np.random.Generator) -> Integers:

@@ -19,11 +19,24 @@ def strengths(rss: Readings) -> Readings:
     return np.nan_to_num(above, copy=False)
 
 
-def unit_vectors(rss: Readings, power: int = 1) -> Readings:
-    """Strengths to this power, scaled so that the product of two scans is their cosine."""
-    vectors = strengths(rss) ** power
+def unit_vectors(rss: Readings, power: int = 1, weights: Readings | float = 1.0) -> Readings:
+    """Strengths to this power, scaled so that the product of two scans is their weighted cosine."""
+    vectors = strengths(rss) ** power * weights**0.5
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
     return vectors
+
+
+def distinctness(heard: Readings) -> Readings:
+    """For each column of strengths, one over the number of columns that correlate closely with it.
+
+    One access point often has a dozen addresses, and hundreds are heard together all over an atrium. Weighted
+    by this, they no longer drown the one that is heard in a single corridor.
+    """
+    columns = heard - heard.mean(axis=0)
+    columns /= np.maximum(np.linalg.norm(columns, axis=0), 1e-3)
+    blocks = np.array_split(columns.T, columns.shape[1] // 1_000 + 1)
+    alike = np.concatenate([np.square(np.square((block @ columns).clip(0))).sum(axis=1) for block in blocks])
+    return np.asarray(1 / np.maximum(alike, 1))
 
 
 def nearest_scans(rss: Readings, reference: Readings, k: int) -> Integers:

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from posiboard_baselines.motion.levels import follow_levels
+from posiboard_baselines.motion.levels import follow_levels, staying_on_floors
 from posiboard_baselines.motion.pressure import USUAL_STOREY, read_heights, storey_height
 
 SURVEYED = np.array([[1, 0], [1, 1], [1, 2], [2, 0]])
@@ -69,3 +71,14 @@ def test_a_floor_between_two_surveyed_ones_is_found_by_its_height(recorded):
 def test_the_building_follows_the_scans_but_not_a_stray_one(recorded):
     evidence = favouring([0] * 10 + [3] + [0] * 19 + [3] * 30)
     assert levels_at(recorded(120), [20, 55, 65], evidence) == [(1, 0), (1, 0), (2, 0)]
+
+
+def test_a_change_of_floor_takes_more_evidence_where_no_training_walk_has_one(recorded, two_buildings_task):
+    walks = two_buildings_task.training
+    on_one_floor = [replace(walk, landmarks=walk.landmarks[:1]) for walk in walks] * 10
+
+    def first_floor(training):
+        evidence, staying = favouring([1] * 10 + [0] * 50), staying_on_floors(training)
+        return follow_levels(recorded(120), SCANS, evidence, SURVEYED, 3.5, staying).floor[0]
+
+    assert (first_floor(walks), first_floor(on_one_floor)) == (1, 0)
