@@ -9,6 +9,7 @@ from django.utils import timezone
 from posiboard.accounts.models import User
 from posiboard.accounts.services import issue_token, revoke_all_tokens
 from posiboard.competitions.models import Team
+from posiboard.competitions.services import setup
 from tests.support.boards import API, PAGE, api_teams, page_teams
 from tests.support.site import (
     make_phase,
@@ -124,3 +125,18 @@ def test_a_signed_in_page_is_not_given_to_another_session(phase):
     other.cookies["csrftoken"] = client.cookies["csrftoken"].value
     other.handler = client.handler
     assert other.get(PAGE).text != client.get(PAGE).text
+
+
+@pytest.mark.parametrize("url", [PAGE, API])
+def test_a_stored_reply_does_not_stay_with_a_name_that_its_board_has_lost(client, db, url):
+    phase = make_phase(results="live")
+    first = client.get(url).content
+    assert client.get(url).content == first
+    setup.change_phase(phase, None, slug="earlier")
+    assert client.get(url).status_code == 404
+    later = setup.add_phase(
+        phase.competition, None, slug="final", kind="final", results="live", opens=phase.opens
+    )
+    assert b"Newcomer" not in client.get(url).content
+    submit(make_team(later, "Newcomer"), later, 3)
+    assert b"Newcomer" in client.get(url).content

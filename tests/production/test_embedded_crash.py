@@ -31,8 +31,8 @@ def test_a_restart_scores_each_submission_exactly_once(tmp_path, kill):
             queued = [walks.upload() for _ in range(3)]
             assert {walks.status(each) for each in queued} == {"queued"}
             family = family_of(server)
-            # The web server, and the worker with its monitor and a process for each lane.
-            assert len(family) == 6
+            # The web server, and the worker with its monitor and a process for each lane but that of mail.
+            assert len(family) == 5
             kill(server)
             eventually(lambda: all(map(is_gone, family)))
         with walks.site.serving():

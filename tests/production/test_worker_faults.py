@@ -59,7 +59,7 @@ def test_a_monitor_that_ends_is_replaced(walks):
         heartbeat = f"SELECT id FROM core_heartbeat WHERE worker LIKE 'scoring-{worker.pid}@%'"
         first = eventually(lambda: query(walks.site, heartbeat))
         eventually(lambda: len(family_of(worker)) == 3)
-        monitor = min(family_of(worker)[1:], key=lambda process: (process.create_time(), process.pid))
+        monitor = max(family_of(worker)[1:], key=lambda process: (process.create_time(), process.pid))
         monitor.terminate()
         eventually(lambda: query(walks.site, heartbeat) not in ([], first))
 

@@ -30,7 +30,7 @@ def keep_children_small() -> None:
     os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", "262144")
     os.environ.setdefault("PYTHONNODEBUGRANGES", "1")
     # The same for jemalloc, which Granian brings.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,tcache_max:4096,dirty_decay_ms:0")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,tcache_max:4096,dirty_decay_ms:200")
 
 
 def exit_with_parent() -> None:
@@ -50,10 +50,14 @@ def run_worker(name: str, lanes: list[str], without_broker: bool) -> None:
     exit_with_parent()
     if without_broker:
         os.environ["POSIBOARD_BROKER_URL"] = ""
+    from django.conf import settings
+
     from posiboard.celery import app
     from posiboard.core import worker
 
-    sys.exit(worker.run(app, name, sorted(set(lanes)), len(lanes)))
+    # A site that sends no mail needs no process for it.
+    busy = [lane for lane in lanes if lane != "mail" or settings.SENDS_MAIL]
+    sys.exit(worker.run(app, name, sorted(set(lanes)), len(busy or lanes)))
 
 
 def load_web_application() -> Callable[..., Any]:

@@ -83,6 +83,7 @@ def run_site(prepare: Callable[[], Prepared], host: str, port: int, processes: i
 def web_server(host: str, port: int, processes: int) -> Any:
     from granian import Granian
     from granian.constants import Interfaces
+    from granian.http import HTTP1Settings
     from granian.log import LogLevels
 
     from posiboard.core.concurrency import THREADS
@@ -96,6 +97,8 @@ def web_server(host: str, port: int, processes: int) -> Any:
         workers=processes,
         blocking_threads=THREADS,
         backpressure=THREADS,
+        # Each connection keeps a buffer of this size after an upload. It is also the limit on the headers.
+        http1_settings=HTTP1Settings(max_buffer_size=65_536),
         websockets=False,
         respawn_failed_workers=True,
         workers_kill_timeout=10,

@@ -16,7 +16,7 @@ from django.db import Error
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotModified
 from django.utils import timezone
 
-from posiboard.leaderboard.readers import Reader
+from posiboard.leaderboard.readers import Queries, Reader
 from posiboard.leaderboard.replies import BoardReply, is_known_to
 
 _MOST_REPLIES, _MOST_BYTES = 2000, 24_000_000
@@ -48,16 +48,28 @@ class StoredBoardMiddleware:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
         self._stored: dict[_Address, _Stored] = {}
+        self._queries: dict[tuple[str, str], Queries] = {}
         self._storing = threading.Lock()
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        reader, started = _reader_of(request), timezone.now()
-        if reader is None:
+        slugs = _BOARD_PATH.match(request.path_info)
+        if not slugs or request.method != "GET" or request.META.get("QUERY_STRING"):
             return self.get_response(request)
-        address = (request.scheme, request.META.get("HTTP_HOST"), request.path_info, reader.name)
-        if (stored := self._stored.get(address)) and stored.is_current(reader):
-            return stored.reply(request)
+        board, reader, started = (slugs[1], slugs[2]), None, timezone.now()
+        # It is for the view to say that the database is down.
+        with suppress(Error):
+            if (known := self._queries.get(board)) and (reader := Reader.of(request, known)):
+                stored = self._stored.get(_address(request, reader))
+                if stored and stored.is_current(reader):
+                    return stored.reply(request)
+            # The names may have passed to another board, which changes the version of the one that had them.
+            reader, earlier = None, reader
+            if queries := Queries.of(*board):
+                self._queries[board] = queries
+                reader = earlier if queries == known else Reader.of(request, queries)
         response = self.get_response(request)
+        if reader is None:
+            return response
         # A page with a form sends the CSRF cookie again, unchanged.
         sets_cookie = any(request.COOKIES.get(name) != each.value for name, each in response.cookies.items())
         if (
@@ -66,7 +78,9 @@ class StoredBoardMiddleware:
             and not (response.cookies and reader.is_shared)
         ):
             until = min((moment for moment in response.changes if moment >= started), default=None)
-            self._store(address, _Stored(reader, until, response.content, dict(response.headers)))
+            self._store(
+                _address(request, reader), _Stored(reader, until, response.content, dict(response.headers))
+            )
         return response
 
     def _store(self, address: _Address, stored: _Stored) -> None:
@@ -78,10 +92,5 @@ class StoredBoardMiddleware:
                 size -= len(self._stored.pop(next(iter(self._stored))).content)
 
 
-def _reader_of(request: HttpRequest) -> Reader | None:
-    slugs = _BOARD_PATH.match(request.path_info)
-    if slugs and request.method == "GET" and not request.META.get("QUERY_STRING"):
-        # It is for the view to say that the database is down.
-        with suppress(Error):
-            return Reader.of(request, (slugs[1], slugs[2]))
-    return None
+def _address(request: HttpRequest, reader: Reader) -> _Address:
+    return request.scheme, request.META.get("HTTP_HOST"), request.path_info, reader.name

@@ -6,10 +6,9 @@ It is plain SQL, as the ORM would take ten times as long as the reply.
 import re
 import threading
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from importlib import import_module
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
@@ -19,36 +18,53 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from posiboard.accounts.models import Token
+from posiboard.competitions.models import Phase
 
 _TOKEN = re.compile(r"Token ([\w-]+)", re.ASCII)
 _KEY = re.compile(r"[a-z0-9]{32}")
-_ORGANIZES = """EXISTS (
-    SELECT 1 FROM competitions_competition_organizers o WHERE o.competition_id = c.id AND o.user_id = u.id
-)"""
-_TEAM = """(
-    SELECT CAST(t.id AS TEXT) || t.status FROM competitions_membership m, competitions_team t
-    WHERE m.user_id = u.id AND m."left" IS NULL AND t.id = m.team_id AND t.competition_id = c.id
-)"""
-#: An open phase's board also shows the finals' teams.
-_FINALS = """CASE WHEN p.kind = 'open' THEN (
-    SELECT SUM(f.results_version) FROM competitions_phase f WHERE f.competition_id = c.id AND f.kind = 'final'
-) END"""
-_PHASE = "competitions_phase p, competitions_competition c"
-_NAMED = "p.competition_id = c.id AND c.slug = %s AND p.slug = %s"
-
-_ANONYMOUS = f"SELECT p.id, p.results_version, {_FINALS} FROM {_PHASE} WHERE {_NAMED}"
-_WITH_TOKEN = f"""
-    SELECT p.id, p.results_version, {_ORGANIZES}, {_FINALS}
-    FROM {_PHASE}, accounts_token k, accounts_user u
-    WHERE {_NAMED} AND k.digest = %s AND u.id = k.user_id AND u.is_active"""
-_SIGNED_IN = f"""
-    SELECT p.id, p.results_version, {_ORGANIZES}, {_FINALS}, {_TEAM}, s.session_data, u.*
-    FROM {_PHASE}, django_session s, accounts_user u
-    WHERE {_NAMED} AND s.session_key = %s AND s.expire_date > %s AND u.id = %s"""
 
 
-@dataclass(frozen=True)
-class Reader:
+class Queries(NamedTuple):
+    """For one board. They look rows up by key, as PostgreSQL takes longer to plan a join than to run it."""
+
+    anonymous: str
+    with_token: str
+    signed_in: str
+
+    @classmethod
+    def of(cls, competition: str, phase: str) -> Self | None:
+        named = Phase.objects.filter(competition__slug=competition, slug=phase)
+        if not (row := named.values_list("pk", "competition", "kind").first()):
+            return None
+        pk, owner, kind = row
+        # An open phase's board also shows the finals' teams.
+        finals = (
+            "(SELECT SUM(results_version) FROM competitions_phase "
+            f"WHERE competition_id = {owner} AND kind = 'final')"
+            if kind == Phase.Kind.OPEN
+            else "0"
+        )
+        version = f"(SELECT results_version FROM competitions_phase WHERE id = {pk})"
+        organizes = f"""EXISTS (
+            SELECT 1 FROM competitions_competition_organizers
+            WHERE competition_id = {owner} AND user_id = u.id
+        )"""
+        team = f"""(
+            SELECT (SELECT CAST(id AS TEXT) || status FROM competitions_team WHERE id = m.team_id)
+            FROM competitions_membership m
+            WHERE user_id = u.id AND competition_id = {owner} AND "left" IS NULL
+        )"""
+        session = "(SELECT session_data FROM django_session WHERE session_key = %s AND expire_date > %s)"
+        holder = "(SELECT user_id FROM accounts_token WHERE digest = %s)"
+        board = f"{pk}, {version}, {finals}"
+        return cls(
+            f"SELECT id, results_version, {finals} FROM competitions_phase WHERE id = {pk}",
+            f"SELECT {organizes}, {board} FROM accounts_user u WHERE id = {holder} AND is_active",
+            f"SELECT {session}, {organizes}, {team}, {board}, u.* FROM accounts_user u WHERE id = %s",
+        )
+
+
+class Reader(NamedTuple):
     #: A cache key. Readers with the same one may be given the same reply.
     name: Hashable
     #: The reply holds while this stays the same.
@@ -57,25 +73,23 @@ class Reader:
     is_shared: bool = True
 
     @classmethod
-    def of(cls, request: HttpRequest, slugs: tuple[str, str]) -> Self | None:
-        """Identify a request's reader.
-
-        None if there is no such board, or the credentials need a closer look.
-        """
+    def of(cls, request: HttpRequest, queries: Queries) -> Self | None:
+        """Identify a request's reader. None if the credentials need a closer look."""
         authorization, cookies = request.META.get("HTTP_AUTHORIZATION"), request.COOKIES
         session = cookies.get(settings.SESSION_COOKIE_NAME)
         if "messages" in cookies or (authorization and session is not None):
             return None
         if authorization:
             token = _TOKEN.fullmatch(authorization)
-            state = _ask(_WITH_TOKEN, *slugs, Token.digest_of(token[1])) if token else None
-            return cls(("token", state[2]), state) if state else None
+            state = _ask(queries.with_token, Token.digest_of(token[1])) if token else None
+            return cls(("token", state[0]), state) if state else None
         if session is None:
-            return cls(None, state) if (state := _ask(_ANONYMOUS, *slugs)) else None
+            return cls(None, state) if (state := _ask(queries.anonymous)) else None
         now = connection.ops.adapt_datetimefield_value(timezone.now())
-        state = _ask(_SIGNED_IN, *slugs, session, now, _user_of(session)) if _KEY.fullmatch(session) else None
+        state = _ask(queries.signed_in, session, now, _user_of(session)) if _KEY.fullmatch(session) else None
         # A page holds a form, and so the secret of this browser's CSRF cookie.
-        return cls((session, cookies.get(settings.CSRF_COOKIE_NAME)), state, False) if state else None
+        name = session, cookies.get(settings.CSRF_COOKIE_NAME)
+        return cls(name, state, False) if state and state[0] else None
 
 
 @lru_cache(maxsize=4096)
@@ -128,6 +142,6 @@ _shared = _SharedConnection()
 
 def _first_row(database: BaseDatabaseWrapper, query: str, values: Sequence[Any]) -> tuple[Any, ...] | None:
     with database.cursor() as cursor:
-        cursor.execute(query, values)
+        cursor.execute(query, values or None)
         row: tuple[Any, ...] | None = cursor.fetchone()
     return row
