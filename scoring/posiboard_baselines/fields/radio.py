@@ -148,8 +148,8 @@ class RadioField:
         blocks = np.array_split(_on_floor(xy, floor), len(xy) // 200 + 1)
         mean, variance = np.concatenate([self._predict(block) for block in blocks], axis=2)
         chance = self._chance_of_missing((self._weakest - mean) / np.sqrt(variance))
-        missing = SILENCE_WEIGHT * np.log(chance)
-        hearing, silence = -np.log(variance) / 2 - missing, np.asarray(self._distinctness @ missing)
+        missing = np.log(chance) * np.float32(SILENCE_WEIGHT)
+        hearing, silence = -np.log(variance) / 2 - missing, self._distinctness @ missing
         return Expectation(self._columns, self._distinctness, mean, 1 / variance, hearing, silence)
 
     def _predict(self, points: Floats) -> tuple[Singles, Singles]:
