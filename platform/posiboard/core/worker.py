@@ -8,6 +8,7 @@ import signal
 import threading
 import time
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import billiard
@@ -91,6 +92,8 @@ def _prepare_to_fork() -> None:
     # Changes nothing here, but loads a C parser that each child of the pool would load for itself.
     with suppress(OSError):
         set_pdeathsig(0)
+    # The library imports this on first use, which would also be in each child.
+    import_module("pyproj")
     # Otherwise each child's garbage collector writes to all inherited objects, and so copies their pages.
     gc.freeze()
 

@@ -4,13 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pyproj import Geod
 
 from posiboard_scoring.arrays import Flags, Floats, middle
 from posiboard_scoring.coordinates.base import NEAR_KM, Coordinates, Plane
+
+if TYPE_CHECKING:
+    from pyproj import Geod
 
 _METRES_A_DEGREE = 111_200
 _DECIMALS = ("no", "one", "two", "three", "four")
@@ -32,7 +35,9 @@ class Wgs84(Coordinates):
     sphere_radius: float | None = None
 
     @cached_property
-    def _earth(self) -> Geod:
+    def _earth(self) -> "Geod":
+        from pyproj import Geod  # Checking a submission measures no exact distance.
+
         return Geod(a=self.sphere_radius, f=0) if self.sphere_radius else Geod(ellps="WGS84")
 
     def distance(self, x: ArrayLike, y: ArrayLike, to_x: ArrayLike, to_y: ArrayLike) -> Floats:
