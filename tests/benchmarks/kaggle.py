@@ -41,6 +41,7 @@ def run(stage):
             yield from _memory(server, "after the uploads")
             yield from _rescoring(site, server)
             yield from _memory(server, "after the rescoring")
+            yield _rank_changes(site)
 
 
 def _build(site):
@@ -86,6 +87,14 @@ def _rescoring(site, server):
     yield Figure(f"{what}, the site's processor time", _processor_seconds(server) - used, "s")
     after = seconds(lambda: eventually(lambda: not query(site, "SELECT 1 FROM core_job"), 600))
     yield Figure("Then build the board and tell the teams", after, "s")
+
+
+def _rank_changes(site):
+    _, session = json.loads(inside(site, "credentials", "kaggle", "organizer"))
+    with site.client() as client:
+        client.cookies = {"sessionid": session}
+        reply = client.get("/organize/kaggle/results/final/changes/").raise_for_status()
+    return Figure("The page of old and new ranks", reply.elapsed.total_seconds(), "s")
 
 
 def _family(server):

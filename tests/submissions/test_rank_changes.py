@@ -6,9 +6,11 @@ from posiboard.competitions.services import disclosing, setup
 from posiboard.core import queue
 from posiboard.core.models import Job
 from posiboard.messaging.models import Message
+from posiboard.submissions import results
 from posiboard.submissions.rank_changes import rank_changes, rescorings
 from posiboard.submissions.services.rescoring import rescore
-from posiboard_scoring.scoring.precision import EXACT
+from posiboard_scoring.scoring.precision import EXACT, SCORE_ONLY, TABLE
+from posiboard_scoring.scoring.ranking import rank
 from tests.support.desk import Desk
 from tests.support.site import make_phase, make_team, run_jobs, submit
 
@@ -99,3 +101,17 @@ def test_a_rescoring_that_has_failed_says_so_and_stops_polling():
     assert "has failed" not in desk.read("results")
     run_jobs()
     assert "Old and new ranks" in desk.read("results")
+
+
+@pytest.mark.parametrize("precision", [EXACT, TABLE, SCORE_ONLY], ids=["exact", "table", "score alone"])
+def test_stored_scores_rank_teams_as_their_point_errors_do(db, precision, django_assert_num_queries):
+    phase = make_phase(results="live")
+    for name, tries in {"A": (3.04, 250), "B": (3.01, 2.99), "C": (260,), "D": (230,), "E": (1, 9)}.items():
+        team = make_team(phase, name)
+        for metres in tries:
+            submit(team, phase, metres)
+    scored, rules = results.scored_of(results.shown_evaluations(phase)), phase.competition.rules
+    expected = [(row.team, row.score) for row in rank(results.entries(scored), rules, precision)]
+    with django_assert_num_queries(0):
+        assert results.ranked_scores(scored, rules, precision) == expected
+    assert len(expected) == 5

@@ -3,7 +3,6 @@
 import hashlib
 import shutil
 import tempfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any, BinaryIO, Self, TypedDict
 
 from django.conf import settings
+from isal import isal_zlib
 
 from posiboard_scoring.errors import Problem, TooLargeError
 from posiboard_scoring.reading import archives
@@ -88,7 +88,7 @@ def checksums(file: IO[bytes]) -> Checksums:
     file.seek(0)
     size, sha256, crc32 = 0, hashlib.sha256(), 0
     while chunk := file.read(CHUNK):
-        size, crc32 = size + len(chunk), zlib.crc32(chunk, crc32)
+        size, crc32 = size + len(chunk), isal_zlib.crc32(chunk, crc32)
         sha256.update(chunk)
     file.seek(0)
     return Checksums(size=size, sha256=sha256.hexdigest(), crc32=crc32)

@@ -10,9 +10,8 @@ from posiboard.core.models import Lane
 from posiboard.core.queue import Attempt, job
 from posiboard.messaging.services import tell_team
 from posiboard.submissions.models import Evaluation, Revision
-from posiboard.submissions.results import contenders, entries, scored_evaluations, scored_of
+from posiboard.submissions.results import ranked_scores, scored_evaluations, scored_of
 from posiboard_scoring.scoring.precision import Precision
-from posiboard_scoring.scoring.ranking import rank
 
 
 class Standing(NamedTuple):
@@ -50,9 +49,8 @@ def rank_changes(revision: Revision, precision: Precision) -> list[RankChange]:
 def _standings(
     evaluations: QuerySet[Evaluation], revision: Revision, precision: Precision
 ) -> dict[str, Standing]:
-    rules = revision.rules
-    rows = rank(entries(contenders(scored_of(evaluations), rules, precision)), rules, precision)
-    return {row.team: Standing(place, precision.text(row.score)) for place, row in enumerate(rows, 1)}
+    ranked = ranked_scores(scored_of(evaluations), revision.rules, precision)
+    return {team: Standing(place, precision.text(score)) for place, (team, score) in enumerate(ranked, 1)}
 
 
 def announce_rescoring(phase: Phase) -> None:

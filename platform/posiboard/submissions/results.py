@@ -15,7 +15,7 @@ from posiboard.submissions.packing import unpack_errors, unpack_tracks
 from posiboard_scoring.public_site import PublicSite
 from posiboard_scoring.rules import Rules
 from posiboard_scoring.scoring.precision import Precision
-from posiboard_scoring.scoring.ranking import Entry
+from posiboard_scoring.scoring.ranking import Entry, rank
 from posiboard_scoring.submission.trial_record import SUFFIX, is_record, read_records
 from posiboard_scoring.submission.uploads import Upload
 from posiboard_scoring.track import Tracks
@@ -90,6 +90,14 @@ def best_tries(scored: Sequence[Scored], precision: Precision) -> list[Scored]:
 def contenders(scored: Sequence[Scored], rules: Rules, precision: Precision) -> Sequence[Scored]:
     """The tries that may contribute to a board. The point errors of the others need not be read."""
     return best_tries(scored, precision) if rules.pools_logfiles or precision.score_only else scored
+
+
+def ranked_scores(scored: Sequence[Scored], rules: Rules, precision: Precision) -> list[tuple[str, float]]:
+    """Each team with its score, best first. Point errors are read only where a logfile may decide."""
+    if not (rules.pools_logfiles or precision.score_only):
+        return [(row.team, row.score) for row in rank(entries(scored), rules, precision)]
+    best = sorted(best_tries(scored, precision), key=lambda each: precision.order(each.score, each.mean))
+    return [(each.team, precision.order(each.score, each.mean)[0]) for each in best]
 
 
 def entries(scored: Sequence[Scored], loaded: Mapping[UUID, Entry] | None = None) -> Iterator[Entry]:

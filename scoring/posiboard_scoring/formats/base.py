@@ -16,13 +16,14 @@ from posiboard_scoring.logfile.line_numbers import LineNumbers
 from posiboard_scoring.logfile.names import may_be_recording
 from posiboard_scoring.logfile.span import LEAST_WILD_GAP
 from posiboard_scoring.presses import Presses
-from posiboard_scoring.pseudonyms import Pseudonyms
 from posiboard_scoring.public_site import Span
 from posiboard_scoring.reading.truth import read_truth_csv
 from posiboard_scoring.track import Track
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from posiboard_scoring.pseudonyms import Pseudonyms
 
 #: Lines without their endings, and the time of each in seconds.
 TimedLines = tuple[Floats, Sequence[bytes]]
@@ -213,7 +214,7 @@ class Format(ABC):
         return type(self).pseudonymise is not Format.pseudonymise
 
     def pseudonymise(
-        self, source: BinaryIO, target: BinaryIO, pseudonyms: Pseudonyms, *, name: str
+        self, source: BinaryIO, target: BinaryIO, pseudonyms: "Pseudonyms", *, name: str
     ) -> LineNumbers:
         """Writes the recording with its network names, addresses and beacon identifiers replaced.
 

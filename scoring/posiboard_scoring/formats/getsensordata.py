@@ -17,12 +17,13 @@ from posiboard_scoring.logfile.lines import PieceKind
 from posiboard_scoring.logfile.names import logfile_name
 from posiboard_scoring.logfile.span import SpanFinder
 from posiboard_scoring.presses import Presses
-from posiboard_scoring.pseudonyms import Pseudonyms
 from posiboard_scoring.public_site import Span
 from posiboard_scoring.track import Track
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from posiboard_scoring.pseudonyms import Pseudonyms
 
 _TAGS = "|".join(DIALECTS).encode()
 _ANY_LINE = re.compile(rb"(?:^|[\r\n])[ \t]*(?:%b|POSI);-?\d" % _TAGS)
@@ -61,7 +62,7 @@ class GetSensorData(Format):
         target.write(with_landmarks(source.read(), landmarks))
 
     def pseudonymise(
-        self, source: BinaryIO, target: BinaryIO, pseudonyms: Pseudonyms, *, name: str
+        self, source: BinaryIO, target: BinaryIO, pseudonyms: "Pseudonyms", *, name: str
     ) -> LineNumbers:
         from posiboard_scoring.logfile.pseudonymising import pseudonymise
 
