@@ -93,7 +93,7 @@ def _rank_changes(site):
     _, session = json.loads(inside(site, "credentials", "kaggle", "organizer"))
     with site.client() as client:
         client.cookies = {"sessionid": session}
-        reply = client.get("/organize/kaggle/results/final/changes/").raise_for_status()
+        reply = client.get("/organize/kaggle/phases/final/rank-changes/").raise_for_status()
     return Figure("The page of old and new ranks", reply.elapsed.total_seconds(), "s")
 
 
