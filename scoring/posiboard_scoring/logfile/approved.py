@@ -47,7 +47,7 @@ class ApprovedLines:
             text, starts = data.tobytes(), np.append(0, np.flatnonzero(data == ord("\n")) + 1)
             is_timely = np.isin(np.round(own_times, 3), times)
             matching = np.searchsorted(
-                starts, [each.start() for each in pattern.finditer(text)], side="right"
+                starts, [each.start() for each in pattern.finditer(text.replace(b",", b"."))], side="right"
             )
             for row in np.union1d(matching - 1, np.flatnonzero(is_timely)).tolist():
                 yield int(numbers[row]), text[starts[row] : starts[row + 1]], is_timely[row]
@@ -87,12 +87,17 @@ class _LandmarkArea:
 
     @property
     def latitudes(self) -> re.Pattern[bytes]:
-        """Text that every line has for which `is_named_in` holds, and that is quick to search for."""
+        """Text that every line has for which `is_named_in` holds, and that is quick to search for.
+
+        It takes a text with decimal points, and starts at one, as digits are too common to start from.
+        """
         low, high = self._bounds[0] if self._bounds else (-90, 90)
         if high - low > _MOST_DEGREES_TO_SPELL_OUT:
-            return re.compile(rb"[.,]\d{%d}" % (4 if self._bounds else SURVEYED_DECIMALS))
+            return re.compile(rb"\.\d{%d}" % (4 if self._bounds else SURVEYED_DECIMALS))
         hundredths = range(math.floor(low * 100) - 1, math.ceil(high * 100) + 2)
-        return re.compile(b"|".join(b"%d[.,]%02d" % divmod(abs(each), 100) for each in hundredths))
+        return re.compile(
+            b"|".join(rb"\.%02d(?<=%d...)" % divmod(abs(each), 100)[::-1] for each in hundredths)
+        )
 
     def is_named_in(self, text: bytes) -> bool:
         if not self._bounds:

@@ -103,12 +103,11 @@ class Block:
 
     def unknown_tagged(self, tags: Collection[str]) -> DataLines:
         """The lines that plainly have one of these unknown tags."""
-        parts = [text.split(b";", 2) for text in self.unknown] if tags else []
-        wanted = {tag.encode() for tag in tags}
-        rows = [row for row, fields in enumerate(parts) if fields[0] in wanted]
-        times = b" ".join([parts[row][1] for row in rows]).replace(b",", b".").split()
-        texts = np.array(self.unknown if rows else [], dtype=object)[rows]
-        return DataLines(self.unknown_line_numbers[rows], texts, np.fromiter(map(float, times), np.float64))
+        starts = tuple(f"{tag};".encode() for tag in tags)
+        rows = np.flatnonzero([text.startswith(starts) for text in self.unknown] if tags else [])
+        texts = np.array(self.unknown if tags else [], dtype=object)[rows]
+        times = [float(text.split(b";", 2)[1].replace(b",", b".")) for text in texts.tolist()]
+        return DataLines(self.unknown_line_numbers[rows], texts, np.array(times))
 
     def readings_with(self, others: DataLines) -> DataLines:
         return DataLines(self.line_numbers, self.readings, self.times).merged(others)
