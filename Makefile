@@ -4,6 +4,8 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.txt --editable
+# pip compiles what it installs, but not the sources of an editable install.
+COMPILE := $(BIN)/python -m compileall -q platform scoring
 PYTEST := pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 MAIN_PATHS := tests/accounts tests/api tests/cli tests/scoring/results tests/production/test_whole_site.py
 
@@ -39,8 +41,10 @@ $(BIN)/pip:
 
 .venv/.run: requirements.txt pyproject.toml | $(BIN)/pip
 	$(INSTALL) .
+	$(COMPILE)
 	touch $@
 
 .venv/.dev: requirements.txt pyproject.toml | $(BIN)/pip
 	$(INSTALL) '.[dev]'
+	$(COMPILE)
 	touch $@ .venv/.run

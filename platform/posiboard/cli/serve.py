@@ -98,7 +98,7 @@ def web_server(host: str, port: int, processes: int) -> Any:
         blocking_threads=THREADS,
         backpressure=THREADS,
         # Each connection keeps a buffer of this size after an upload. It is also the limit on the headers.
-        http1_settings=HTTP1Settings(max_buffer_size=65_536),
+        http1_settings=HTTP1Settings(max_buffer_size=131_072),
         websockets=False,
         respawn_failed_workers=True,
         workers_kill_timeout=10,

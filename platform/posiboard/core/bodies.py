@@ -22,7 +22,7 @@ from posiboard_scoring.reading.findings import size_in_words
 _ARRIVED, _FAULT = "posiboard.arrived", "posiboard.body_fault"
 #: Room for the form fields and multipart framing around a file that is exactly at its limit.
 _FRAMING = 100_000
-_CHUNK, _MOST_IN_MEMORY = 1 << 16, 1 << 20
+_CHUNK, _MOST_IN_MEMORY = 1 << 17, 1 << 20
 _DRAIN_SECONDS = 30
 
 
