@@ -9,7 +9,7 @@ from django.utils import timezone
 from posiboard.bundles.exporting import export_bundle
 from posiboard.bundles.services.importing import bundle_at, import_bundle, passed_over
 from posiboard.competitions.models import Competition, Team
-from posiboard.competitions.services import setup, teams
+from posiboard.competitions.services import disclosing, setup, teams
 from posiboard.core.models import Job
 from posiboard.datasets.selectors import truth_of
 from posiboard.datasets.services import extras, publishing, truth
@@ -65,6 +65,22 @@ def test_by_default_nothing_is_published_and_results_are_sealed(tmp_path):
     assert competition.published is None
     assert not competition.logfiles.exclude(published=None).exists()
     assert competition.phases.get().is_sealed()
+
+
+@pytest.mark.parametrize("year", [2021, 2098])
+def test_a_reveal_that_was_left_behind_by_its_deadline_is_refused(tmp_path, year):
+    sealed = BUNDLE_TOML.replace('results = "live"', "closes = 2099-01-01T00:00:00Z")
+    with pytest.raises(InputError, match="final reveals its results before it closes"):
+        imported(write_bundle(tmp_path, sealed + f"reveals = {year}-01-01T00:00:00Z"))
+    assert (
+        imported(write_bundle(tmp_path, sealed + "reveals = 2099-01-01T00:00:00Z")).phases.get().is_sealed()
+    )
+
+
+def test_an_export_keeps_an_early_reveal_that_an_organizer_chose(tmp_path):
+    phase = make_phase(results="sealed", closes=timezone.now() + timedelta(days=9))
+    disclosing.reveal(phase, None, timezone.now())
+    assert not imported(exported(phase.competition, tmp_path), slug="again").phases.get().is_sealed()
 
 
 @pytest.mark.parametrize(

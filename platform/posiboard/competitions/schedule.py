@@ -39,6 +39,16 @@ def giveaways(phases: Iterable[Phase]) -> list[str]:
     ]
 
 
+def early_reveals(phases: Iterable[Phase]) -> list[str]:
+    return [
+        f"The phase {phase.slug} reveals its results before it closes, so teams would submit against a "
+        'public table. Move the reveal to the deadline or later, or set results = "live".'
+        for phase in phases
+        if phase.results == Phase.Results.SEALED and phase.reveals and phase.closes
+        if phase.reveals < phase.closes
+    ]
+
+
 def moves_deadline_past_reveal(before: Phase, after: Phase) -> bool:
     """Whether teams would gain time to submit after a reveal that is still to come."""
     if not (after.is_sealed() and after.reveals):

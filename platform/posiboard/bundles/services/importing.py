@@ -16,6 +16,7 @@ from posiboard.bundles.history import FOLDER, INDEX, reporting_damage
 from posiboard.bundles.layout import TRANSMITTERS
 from posiboard.bundles.services import restoring
 from posiboard.competitions.models import Competition
+from posiboard.competitions.schedule import early_reveals
 from posiboard.competitions.services import setup
 from posiboard.core.refusals import UnavailableError
 from posiboard.core.storage import storing
@@ -67,15 +68,18 @@ def import_bundle(
     described = manifest.read_manifest(manifest_file.read(limit))
     if slug:
         described.competition["slug"] = slug
+    past = restoring.open_history(bundle)
     # Do a dry run first, so that a fault in the settings shows before gigabytes are stored.
     with transaction.atomic():
         rehearsed = create_described(described, actor, ())
         _enter_event(rehearsed, actor, described)
         format, rules = format_of(rehearsed), rehearsed.rules
+        # On the site that an export came from, an organizer has confirmed its reveals.
+        if not past:
+            raise_if_any(Problem(cause, manifest.NAME) for cause in early_reveals(rehearsed.phases.all()))
         transaction.set_rollback(True)
     described.competition["pseudonym_key"] = rehearsed.pseudonym_key
 
-    past = restoring.open_history(bundle)
     folders = _by_folder(bundle, but_for=past.accounted_for if past else ())
     with storing() as new_keys:
         if past:
