@@ -89,6 +89,7 @@ def test_a_corrected_landmark_reaches_the_board_when_it_is_rescored(desk):
     for route in ("checklist", "teams", "results"):
         assert "until you rescore" in desk.read(route)
     assert "until you rescore" in desk.read("logfile", landmark.logfile_id)
+    assert "until you rescore" not in desk.read("rescore", "final")
 
     page = desk.post("rescore", "final")
     assert desk.last_act == "Rescored final, as revision 2."
