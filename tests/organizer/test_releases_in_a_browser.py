@@ -72,6 +72,7 @@ def act_on_selections(page):
 
 def replace_the_survey(page, folder):
     (folder / "mended.txt").write_bytes(logfile_text(8))
+    page.get_by_role("link", name="Next", exact=True).click()
     page.get_by_role("link", name="survey.txt", exact=True).click()
     page.get_by_role("link", name="Replace…").click()
     page.get_by_label("Drop files here").set_input_files(folder / "mended.txt")
