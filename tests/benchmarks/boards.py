@@ -38,15 +38,20 @@ def run(stage):
 
 
 def _signed_in(site, mode):
-    token, session = json.loads(inside(site, "credentials", "of100"))
+    """On PostgreSQL, simultaneous requests share a query only if they are from one reader."""
+    pairs = [json.loads(inside(site, "credentials", "of100")) for _ in range(10)]
     credentials = {
-        "page": {"Cookie": f"sessionid={session}; csrftoken={'a' * 32}"},
-        "JSON": {"Authorization": f"Token {token}"},
+        "page": [{"Cookie": f"sessionid={session}; csrftoken={'a' * 32}"} for _, session in pairs],
+        "JSON": [{"Authorization": f"Token {token}"} for token, _ in pairs],
     }
-    for form, headers in credentials.items():
+    for form, readers in credentials.items():
         url = site.url + _ADDRESSES[form].format("of100")
-        known, anonymous = requests_a_second(url, headers), requests_a_second(url)
-        yield Figure(f"Leaderboard {form}, 100 teams, signed in, {mode}", known, "/s", "anonymous", anonymous)
+        for headers in readers:
+            httpx.get(url, headers=headers, trust_env=False).raise_for_status()
+        for who, some in (("one reader", readers[:1]), ("ten readers", readers)):
+            known, anonymous = requests_a_second(url, *some), requests_a_second(url)
+            what = f"Leaderboard {form}, 100 teams, {who} signed in, {mode}"
+            yield Figure(what, known, "/s", "anonymous", anonymous)
 
 
 def _rebuilding(site, client, mode):

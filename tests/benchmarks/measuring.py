@@ -4,6 +4,7 @@ import re
 import shutil
 import statistics
 import subprocess
+import tempfile
 import time
 import tracemalloc
 from dataclasses import dataclass
@@ -49,11 +50,21 @@ def median_seconds(*works, rounds=7):
     return [statistics.median(each) for each in zip(*times, strict=True)]
 
 
-def requests_a_second(url, headers=None):
+_TAKING_TURNS = """
+local readers, requests, sent = {%s}, {}, 0
+function init() for at, headers in ipairs(readers) do requests[at] = wrk.format(nil, nil, headers) end end
+function request() sent = sent + 1 return requests[sent %% #requests + 1] end
+"""
+
+
+def requests_a_second(url, *readers):
+    """Each reader is a dict of headers, and they take turns."""
     if not shutil.which("wrk"):
         raise SystemExit("This benchmark needs wrk on the PATH.")
-    options = [f"-H{name}: {value}" for name, value in (headers or {}).items()]
-    command = ["wrk", "-t1", "-c8", "-d3s", *options, url]
-    report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    tables = (",".join(f"{name}={value!r}" for name, value in each.items()) for each in readers or [{}])
+    with tempfile.NamedTemporaryFile("w") as script:
+        print(_TAKING_TURNS % ",".join(f"{{{table}}}" for table in tables), file=script, flush=True)
+        command = ["wrk", "-t1", "-c8", "-d3s", "--script", script.name, url]
+        report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "Non-2xx" not in report, report
     return float(re.search(r"Requests/sec:\s+([\d.]+)", report)[1])

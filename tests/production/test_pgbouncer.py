@@ -19,6 +19,17 @@ def test_a_site_migrates_scores_and_is_backed_up_under_transaction_pooling(tmp_p
     assert "ERROR" not in site.log.read_text()
 
 
+def test_a_readers_query_is_prepared_unless_a_pooler_may_lose_it(tmp_path, postgresql):
+    code = (
+        "from django.db import connection;"
+        "print([connection.first_row('SELECT %s', [number])[0] for number in range(4)],"
+        " connection.cursor().execute('SELECT count(*) FROM pg_prepared_statements').fetchone()[0])"
+    )
+    with PgBouncer(direct := postgresql.new_database()) as pooler:
+        assert shell(Site(tmp_path, DATABASE_URL=direct), code) == "[0, 1, 2, 3] 1\n"
+        assert shell(Site(tmp_path, DATABASE_URL=pooler.url), code) == "[0, 1, 2, 3] 0\n"
+
+
 def test_the_server_watches_for_a_client_that_has_vanished(walks):
     code = "print(connection.cursor().execute('SHOW tcp_keepalives_idle').fetchone()[0])"
     assert shell(walks.site, f"from django.db import connection; {code}") == "10\n"

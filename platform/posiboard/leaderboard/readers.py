@@ -8,17 +8,19 @@ import threading
 from collections.abc import Hashable, Sequence
 from functools import cached_property, lru_cache
 from importlib import import_module
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.db import DEFAULT_DB_ALIAS, Error, connection, connections
-from django.db.backends.base.base import BaseDatabaseWrapper
 from django.http import HttpRequest
 from django.utils import timezone
 
 from posiboard.accounts.models import Token
 from posiboard.competitions.models import Phase
+
+if TYPE_CHECKING:
+    from posiboard.core.postgresql.base import DatabaseWrapper
 
 _TOKEN = re.compile(r"Token ([\w-]+)", re.ASCII)
 _KEY = re.compile(r"[a-z0-9]{32}")
@@ -85,7 +87,8 @@ class Reader(NamedTuple):
             return cls(("token", state[0]), state) if state else None
         if session is None:
             return cls(None, state) if (state := _ask(queries.anonymous)) else None
-        now = connection.ops.adapt_datetimefield_value(timezone.now())
+        # Rounded up, so that a browser's requests that come together can share a query.
+        now = connection.ops.adapt_datetimefield_value(timezone.now().replace(microsecond=999_999))
         state = _ask(queries.signed_in, session, now, _user_of(session)) if _KEY.fullmatch(session) else None
         # A page holds a form, and so the secret of this browser's CSRF cookie.
         name = session, cookies.get(settings.CSRF_COOKIE_NAME)
@@ -98,11 +101,14 @@ def _user_of(session_key: str) -> int:
     return int(import_module(settings.SESSION_ENGINE).SessionStore(session_key).get(SESSION_KEY, 0))
 
 
-def _ask(query: str, *values: object) -> tuple[Any, ...] | None:
+def _ask(query: str, *values: Any) -> tuple[Any, ...] | None:
     own = connections[DEFAULT_DB_ALIAS]
-    if own.connection is not None or own.vendor == "sqlite":
-        return _first_row(own, query, values)
-    return _shared.ask(query, values)
+    if own.connection is None and own.vendor == "postgresql":
+        return _shared.ask(query, values)
+    with own.cursor() as cursor:
+        cursor.execute(query, values or None)
+        row: tuple[Any, ...] | None = cursor.fetchone()
+    return row
 
 
 class _SharedConnection:
@@ -115,8 +121,8 @@ class _SharedConnection:
         self._latest: tuple[int, object, tuple[Any, ...] | None] = (0, None, None)
 
     @cached_property
-    def _database(self) -> BaseDatabaseWrapper:
-        database = connections.create_connection(DEFAULT_DB_ALIAS)
+    def _database(self) -> "DatabaseWrapper":
+        database = cast("DatabaseWrapper", connections.create_connection(DEFAULT_DB_ALIAS))
         database.inc_thread_sharing()
         return database
 
@@ -129,7 +135,7 @@ class _SharedConnection:
                 return row
             self._queries_begun += 1
             try:
-                row = _first_row(self._database, query, values)
+                row = self._database.first_row(query, values)
             except Error:
                 self._database.close()
                 raise
@@ -138,10 +144,3 @@ class _SharedConnection:
 
 
 _shared = _SharedConnection()
-
-
-def _first_row(database: BaseDatabaseWrapper, query: str, values: Sequence[Any]) -> tuple[Any, ...] | None:
-    with database.cursor() as cursor:
-        cursor.execute(query, values or None)
-        row: tuple[Any, ...] | None = cursor.fetchone()
-    return row

@@ -1,13 +1,15 @@
 import select
+from collections.abc import Sequence
 from typing import Any
 from weakref import WeakSet
 
+import psycopg
 from django.db.backends.postgresql import base
 
 #: The server gives up on a client that has vanished, or its locks would be held for hours. These are set
 #: after connecting, since PgBouncer refuses them as startup options.
 _KEEPALIVES = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
-_has_keepalives = WeakSet[Any]()
+_is_set_up = WeakSet[Any]()
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -21,14 +23,28 @@ class DatabaseWrapper(base.DatabaseWrapper):
         while _has_hung_up(connection := super().get_new_connection(conn_params)) and self.pool:
             connection.close()
             self.pool.putconn(connection)
-        if self.pool and connection not in _has_keepalives:
+        if self.pool and connection not in _is_set_up:
             try:
-                connection.execute(_KEEPALIVES)
+                _set_up(connection)
             except BaseException:
                 self.pool.putconn(connection)
                 raise
-            _has_keepalives.add(connection)
+            _is_set_up.add(connection)
         return connection
+
+    def first_row(self, query: str, values: Sequence[Any]) -> tuple[Any, ...] | None:
+        """Runs a frequent query as a prepared statement, which Django's cursors never do."""
+        self.ensure_connection()
+        with self.wrap_database_errors, psycopg.Cursor(self.connection) as cursor:
+            row: tuple[Any, ...] | None = cursor.execute(query, values).fetchone()
+        return row
+
+
+def _set_up(connection: Any) -> None:
+    connection.execute(_KEEPALIVES)
+    # PgBouncer may give each query to another server process, which lacks the plan. It makes up a process id.
+    is_direct = connection.execute("SELECT pg_backend_pid()").fetchone() == (connection.info.backend_pid,)
+    connection.prepare_threshold = 0 if is_direct else None
 
 
 def _has_hung_up(connection: Any) -> bool:
